@@ -1,0 +1,153 @@
+// Package result says what happened in a run. A Run, as JSON, is the run file:
+// every report is rendered from it alone, and no report computes a verdict.
+package result
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/mcprove/mcprove/scenario"
+)
+
+// Version is the format of the run files that this release writes.
+const Version = 1
+
+// Verdict is what we make of a scenario or of a whole run.
+type Verdict string
+
+// The verdicts. Fail blames the server; Error means that there is no verdict.
+const (
+	Pass    Verdict = "pass"
+	Fail    Verdict = "fail"
+	Error   Verdict = "error"
+	Skipped Verdict = "skipped"
+)
+
+// Kind tells the two kinds of scenario apart.
+type Kind string
+
+// The kinds of scenario.
+const (
+	KindCall   Kind = "call"
+	KindPrompt Kind = "prompt"
+)
+
+// Run is the outcome of a suite. It holds no secrets.
+type Run struct {
+	Version    int       `json:"version"`
+	Mcprove    string    `json:"mcprove,omitempty"` // the release that ran it
+	StartedAt  time.Time `json:"startedAt"`
+	DurationMs float64   `json:"durationMs"`
+	// Command repeats the run, less its filters and outputs.
+	Command     []string   `json:"command,omitempty"`
+	Shard       *Shard     `json:"shard,omitempty"`
+	Server      Server     `json:"server"`
+	Summary     Summary    `json:"summary"`
+	Error       string     `json:"error,omitempty"` // why the run did not start or finish
+	Interrupted bool       `json:"interrupted,omitempty"`
+	Warnings    []string   `json:"warnings,omitempty"` // those of no one scenario
+	Notes       []string   `json:"notes,omitempty"`    // never a fault, even in a strict run
+	Coverage    Coverage   `json:"coverage"`
+	Models      []Model    `json:"models,omitempty"`
+	Scenarios   []Scenario `json:"scenarios"`
+}
+
+// Shard is one part of a suite that several machines share. Index counts from 1.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+}
+
+// Server is what the server under test said of itself.
+type Server struct {
+	Name     string   `json:"name,omitempty"`
+	Version  string   `json:"version,omitempty"`
+	Protocol string   `json:"protocol,omitempty"`
+	Address  string   `json:"address,omitempty"`
+	Tools    []string `json:"tools,omitempty"`
+}
+
+// Summary counts the verdicts and gives that of the run.
+type Summary struct {
+	Verdict Verdict `json:"verdict"`
+	Passed  int     `json:"passed"`
+	Failed  int     `json:"failed"`
+	Errors  int     `json:"errors"`
+	Skipped int     `json:"skipped"`
+}
+
+// Coverage sorts the server's tools by what the run did with them.
+type Coverage struct {
+	Called   []string `json:"called,omitempty"`   // had a successful call
+	Prompted []string `json:"prompted,omitempty"` // expected by a prompt scenario that ran
+	Neither  []string `json:"neither,omitempty"`
+}
+
+// Scenario is the outcome of one scenario. A prompt scenario has one per model.
+type Scenario struct {
+	Name        string         `json:"name"`
+	Kind        Kind           `json:"kind"`
+	Verdict     Verdict        `json:"verdict"`
+	Description string         `json:"description,omitempty"`
+	Tags        []string       `json:"tags,omitempty"`
+	Place       scenario.Place `json:"place,omitzero"`
+	DurationMs  float64        `json:"durationMs"`
+	SkipReason  string         `json:"skipReason,omitempty"`
+	HitRate
+	Steps    []Step    `json:"steps,omitempty"`
+	Failures []Failure `json:"failures"` // the reasons for Fail or Error
+	Warnings []string  `json:"warnings,omitempty"`
+}
+
+// Outcome is how a request ended, whatever was expected of it.
+type Outcome string
+
+// The outcomes. Only the first three are replies.
+const (
+	Success   Outcome = "success"
+	ToolError Outcome = "tool-error"
+	RPCError  Outcome = "rpc-error"
+	Malformed Outcome = "malformed"
+	Timeout   Outcome = "timeout"
+	Lost      Outcome = "lost" // the server crashed, or the transport failed
+	NotSent   Outcome = "not-sent"
+)
+
+// Step is one request of a call scenario, and what came of it.
+type Step struct {
+	Method     string          `json:"method"`
+	Name       string          `json:"name"` // the tool, resource or prompt
+	Arguments  json.RawMessage `json:"arguments,omitempty"`
+	Outcome    Outcome         `json:"outcome"`
+	DurationMs float64         `json:"durationMs"`
+	Reply      string          `json:"reply,omitempty"`         // its start, as text
+	Notices    []string        `json:"notifications,omitempty"` // progress, logs and requests of the server
+}
+
+// Failure says where something went wrong, what it was, and what to do next.
+type Failure struct {
+	Message string         `json:"message"`
+	Step    int            `json:"step,omitempty"` // counts from 1
+	Place   scenario.Place `json:"place,omitzero"`
+	Want    string         `json:"want,omitempty"`
+	Got     string         `json:"got,omitempty"`
+	Diff    *Diff          `json:"diff,omitempty"`
+	Detail  string         `json:"detail,omitempty"` // further lines, such as the server's stderr
+	Hint    string         `json:"hint,omitempty"`
+}
+
+// Diff is how a reply differs from its golden file.
+type Diff struct {
+	File      string   `json:"file"`
+	Changes   []Change `json:"changes"`
+	More      int      `json:"more,omitempty"` // changes that are not listed
+	Unchanged int      `json:"unchanged"`
+	Masked    []string `json:"masked,omitempty"`
+}
+
+// Change is one difference. Each line starts with "- " for the golden file,
+// "+ " for the reply, or two spaces for context.
+type Change struct {
+	Path  string   `json:"path"`
+	Lines []string `json:"lines"`
+}

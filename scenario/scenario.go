@@ -1,0 +1,133 @@
+// Package scenario says what to test. Scenarios loaded from files and
+// scenarios built in Go are the same values.
+package scenario
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Scenario is one test. A call scenario has Steps, and a prompt scenario has
+// Prompts and Expect.
+type Scenario struct {
+	Name        string
+	Description string
+	Tags        []string
+	Skip        string // the reason not to run it
+	Place       Place
+
+	Steps     []Step
+	Overrides []Override // replies that replace recorded ones in a mock run
+	MayWrite  bool       // skipped unless writes are allowed
+
+	Prompts   []string // phrasings of one request, used in turn
+	Expect    Expect
+	System    string   // added to the system prompt
+	Runs      int      // trials, or AutoRuns; 0 takes the run's setting
+	Threshold *float64 // nil takes the run's setting
+	MaxTurns  int      // 0 means 1
+	// Replies answer the model's lookups in a trial of several turns. Each is
+	// the result of a tools/call request, under the tool's name.
+	Replies map[string]json.RawMessage
+}
+
+// AutoRuns in place of a count runs trials until the verdict is clear.
+const AutoRuns = -1
+
+// IsPrompt reports whether s is a prompt scenario.
+func (s *Scenario) IsPrompt() bool { return len(s.Prompts) > 0 }
+
+// Step is one request of a call scenario. Exactly one of Tool, Resource and
+// Prompt is set. Its strings may hold ${vars.NAME} and ${env.NAME}.
+type Step struct {
+	Tool       string
+	Resource   string          // a URI to read
+	Prompt     string          // the name of an MCP prompt to get
+	Arguments  json.RawMessage // an object; nil sends {}
+	Timeout    time.Duration   // 0 takes the run's setting
+	Save       []Save
+	Assertions []Assertion
+	Place      Place
+
+	// The client's side of the exchange. Elicit and Sample hold results of
+	// elicitation/create and sampling/createMessage, used in order; the last
+	// one repeats. Roots holds the result of roots/list.
+	Elicit []json.RawMessage
+	Sample []json.RawMessage
+	Roots  json.RawMessage
+}
+
+// Target returns the tool, resource or prompt that the step asks for.
+func (s *Step) Target() string { return s.Tool + s.Resource + s.Prompt }
+
+// Save keeps part of a reply's value for later steps, as ${vars.Name}.
+type Save struct {
+	Name  string
+	Path  string // JSONPath
+	Place Place
+}
+
+// Assertion is one check of a reply.
+type Assertion struct {
+	Type     string          // as in scenario files, such as "equals"
+	Path     string          // JSONPath that narrows the value
+	Expected json.RawMessage // for json-schema, the schema
+	Not      bool
+	Place    Place
+}
+
+// Override is the reply that a tool gives in a mock run.
+type Override struct {
+	Tool   string
+	Result json.RawMessage // the result of a tools/call request
+}
+
+// Expect says which reply of a model is a hit.
+type Expect struct {
+	Tools    []string // any of these
+	NoTool   bool     // no tool at all
+	Params   []Param
+	Never    []string // a call to one of these is always a miss
+	Match    string   // which call counts: "first" (the default), "any" or "only"
+	Sequence []string // tools that must be called in this order
+	// Checks are further conditions on the expected call. An error is a miss.
+	Checks []func(tool string, arguments json.RawMessage) error
+	Place  Place
+}
+
+// Param is a condition on one argument of the expected call.
+type Param struct {
+	Name    string // a parameter's name, or a JSONPath into the arguments
+	Matcher Matcher
+	Place   Place
+}
+
+// Matcher holds conditions on a value. All that are set must hold.
+type Matcher struct {
+	Equals   json.RawMessage
+	Contains json.RawMessage // a substring, an item of an array, or a subset
+	Matches  string          // a regular expression
+	OneOf    []json.RawMessage
+	Present  bool
+	Absent   bool
+}
+
+// Place is a position in a file. Lines and columns count from 1.
+type Place struct {
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	Text   string `json:"text,omitempty"` // the line as written
+}
+
+// String returns file:line:column, or as much of it as is known.
+func (p Place) String() string {
+	switch {
+	case p.Line == 0:
+		return p.File
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
