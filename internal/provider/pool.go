@@ -1,0 +1,226 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/mcprove/mcprove/internal/provider/wire"
+	"github.com/mcprove/mcprove/model"
+)
+
+// Defaults of Limits.
+const (
+	DefaultConcurrency = 16
+	DefaultRetries     = 5
+)
+
+const (
+	firstBackoff = 250 * time.Millisecond
+	longestWait  = 30 * time.Second
+	// So many failures in a row mean that the provider is down: few if it has
+	// never answered, and more than bad luck brings if it has.
+	downAtStart = 6
+	downLater   = 40
+)
+
+// Limits bound the requests to a model. Zero values are the defaults.
+type Limits struct {
+	Concurrency int
+	// Retries is the number of further attempts; a negative one means none.
+	Retries int
+	Budget  *Budget
+}
+
+// Spending is what a model was asked for, and what that cost.
+type Spending struct {
+	// Requests counts every attempt, and Failed those that brought no answer.
+	Requests, Failed int
+	Usage            model.Usage
+	Cost             float64
+}
+
+// Pool is a model behind retries, a limit on concurrency and a budget. After
+// a fatal error it makes no further request.
+type Pool struct {
+	inner   model.Model
+	prices  *Prices
+	retries int
+	budget  *Budget
+	gate    *gate
+
+	// stopped ends the waits between attempts, and holds the fatal error.
+	stopped context.Context //nolint:containedctx // a one-way signal with a cause, not a request's scope
+	stop    context.CancelCauseFunc
+
+	mu       sync.Mutex
+	spending Spending
+	streak   int
+	dearest  float64
+}
+
+// NewPool wraps inner. Its prices are nil if they are unknown.
+func NewPool(inner model.Model, prices *Prices, limits Limits) *Pool {
+	p := &Pool{inner: inner, prices: prices, retries: cmp.Or(limits.Retries, DefaultRetries), budget: cmp.Or(limits.Budget, NewBudget(0, 0))}
+	p.stopped, p.stop = context.WithCancelCause(context.Background())
+	p.gate = newGate(cmp.Or(limits.Concurrency, DefaultConcurrency), func() error {
+		if err := context.Cause(p.stopped); err != nil {
+			return err
+		}
+		return p.budget.count()
+	})
+	return p
+}
+
+// Open returns the named language model with the default limits, for a feature
+// that asks it questions.
+func Open(name string, defined map[string]Spec) (*Pool, error) {
+	spec, err := Resolve(name, defined)
+	if err != nil {
+		return nil, err
+	}
+	if spec.API == Keyword {
+		return nil, errors.New("keyword is no language model and cannot write text; name another model")
+	}
+	inner, err := spec.Connect(name)
+	if err != nil {
+		return nil, err
+	}
+	return NewPool(inner, spec.Prices, Limits{}), nil
+}
+
+// Spending returns the totals so far.
+func (p *Pool) Spending() Spending {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.spending
+}
+
+// CountTokens asks the provider for the exact input tokens of req. It returns
+// errors.ErrUnsupported for any API but Anthropic's.
+func (p *Pool) CountTokens(ctx context.Context, req *model.Request) (int, error) {
+	counter, ok := p.inner.(interface {
+		CountTokens(ctx context.Context, req *model.Request) (int, error)
+	})
+	if !ok {
+		return 0, fmt.Errorf("only Anthropic's API counts tokens: %w", errors.ErrUnsupported)
+	}
+	for attempt := 0; ; attempt++ {
+		n, err := counter.CountTokens(ctx, req)
+		if !p.retryable(err, attempt) {
+			return n, err
+		}
+		if err := p.pause(ctx, err, attempt); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// Ask gets an answer, in several attempts if need be.
+func (p *Pool) Ask(ctx context.Context, req *model.Request) (*model.Answer, error) {
+	t := &ticket{list: wire.IDOf(req.Tools), rank: wire.HintsOf(ctx).Rank, turn: make(chan error, 1)}
+	defer p.gate.discard(t)
+	for attempt := 0; ; attempt++ {
+		if err := p.gate.enter(ctx, t); err != nil {
+			return nil, err
+		}
+		answer, err := p.attempt(ctx, req)
+		again := p.retryable(err, attempt)
+		if !again && !answered(err) && ctx.Err() == nil {
+			err = p.giveUp(err)
+		}
+		p.gate.leave(t, err)
+		if !again {
+			return answer, err
+		}
+		if err := p.pause(ctx, err, attempt); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// attempt makes one request and books it.
+func (p *Pool) attempt(ctx context.Context, req *model.Request) (*model.Answer, error) {
+	p.mu.Lock()
+	likely := max(p.dearest, p.prices.Cost(Estimate(req, false)))
+	p.mu.Unlock()
+	if err := p.budget.reserve(ctx, likely); err != nil {
+		return nil, err
+	}
+	answer, err := p.inner.Ask(ctx, req)
+	var usage model.Usage
+	switch failure, known := errors.AsType[*wire.Error](err); {
+	case known:
+		usage = failure.Usage
+	case err == nil && answer == nil:
+		err = errors.New("the model returned neither an answer nor an error")
+	case err == nil:
+		usage = answer.Usage
+	}
+	cost := p.prices.Cost(usage)
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.dearest = max(p.dearest, cost)
+	p.budget.settle(likely, cost)
+	p.spending.Requests++
+	p.spending.Usage = p.spending.Usage.Plus(usage)
+	p.spending.Cost += cost
+	if answered(err) {
+		p.streak = 0
+	} else if ctx.Err() == nil {
+		p.streak++
+		p.spending.Failed++
+	}
+	return answer, err
+}
+
+func (p *Pool) retryable(err error, attempt int) bool {
+	class := wire.ClassOf(err)
+	return (class == wire.Transient || class == wire.Limited) && attempt < p.retries
+}
+
+// giveUp returns the final error of a request, and stops the pool if no other
+// request can do better.
+func (p *Pool) giveUp(err error) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if wire.ClassOf(err) != wire.Fatal {
+		neverAnswered := p.streak == p.spending.Requests
+		if p.streak < downLater && (!neverAnswered || p.streak < downAtStart) {
+			return err
+		}
+		err = wire.Errorf(wire.Fatal, "gave up after %d failed requests in a row: %v", p.streak, err)
+	}
+	p.stop(err)
+	return context.Cause(p.stopped)
+}
+
+// pause waits before another attempt.
+func (p *Pool) pause(ctx context.Context, failure error, attempt int) error {
+	timer := time.NewTimer(backoff(failure, attempt))
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-p.stopped.Done():
+		return context.Cause(p.stopped)
+	}
+}
+
+// backoff is what the provider asked for, or else a wait that doubles. Jitter
+// keeps requests that failed together from returning together.
+func backoff(failure error, attempt int) time.Duration {
+	wait := firstBackoff << min(attempt, 10)
+	if e, ok := errors.AsType[*wire.Error](failure); ok && e.RetryAfter != nil {
+		wait = *e.RetryAfter
+	}
+	wait = min(wait, longestWait)
+	return wait + rand.N(wait/4+time.Millisecond) //nolint:gosec // jitter needs no secrecy
+}
