@@ -1,0 +1,86 @@
+package answers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcprove/mcprove/internal/text"
+)
+
+// whyMissing explains why the store has no answer for k.
+func (s *Store) whyMissing(now *setup, k key, prompt string) string {
+	if why := s.whyStale(now, prompt); why != "" {
+		return why
+	}
+	why := fmt.Sprintf("%s has no answer of %s to this prompt", s.path, now.Model)
+	for _, e := range s.known.entries {
+		switch {
+		case e.Setup != k.Setup || e.Prompt != prompt:
+		case e.Trial == k.Trial:
+			return "the recorded answers are stale: maxTurns, or a tool's reply to an earlier turn, has changed"
+		default:
+			why = fmt.Sprintf("%s has fewer answers of %s to this prompt than the run needs", s.path, now.Model)
+		}
+	}
+	return why
+}
+
+// whyStale names what has changed since the model answered prompt. It returns
+// "" if it never did, or did so under this very setup.
+func (s *Store) whyStale(now *setup, prompt string) string {
+	var fewest []string
+	seen := map[string]bool{}
+	for _, e := range s.known.entries {
+		then := s.known.setups[e.Setup]
+		if e.Prompt != prompt || then == nil || then.Model != now.Model || seen[then.ID] {
+			continue
+		}
+		if seen[then.ID] = true; then.ID == now.ID {
+			return ""
+		}
+		if list := changes(then, now); fewest == nil || cmp.Or(len(list)-len(fewest), slices.Compare(list, fewest)) < 0 {
+			fewest = list
+		}
+	}
+	if fewest == nil {
+		return ""
+	}
+	return "the recorded answers are stale: " + text.List(fewest, 5)
+}
+
+func changes(then, now *setup) (list []string) {
+	before, after := marksByName(then), marksByName(now)
+	for name, mark := range after {
+		if old, had := before[name]; !had {
+			list = append(list, "the tool "+name+" is new")
+		} else if old != mark {
+			list = append(list, "the description or schema of "+name+" has changed")
+		}
+	}
+	for name := range before {
+		if _, has := after[name]; !has {
+			list = append(list, "the tool "+name+" is gone")
+		}
+	}
+	slices.Sort(list)
+	if then.System != now.System {
+		list = append(list, "the system prompt or the server's instructions have changed")
+	}
+	if then.Settings != now.Settings {
+		list = append(list, "the model's settings have changed")
+	}
+	if list == nil {
+		list = append(list, "the order of the tools has changed")
+	}
+	return list
+}
+
+func marksByName(s *setup) map[string]string {
+	marks := map[string]string{}
+	for _, mark := range s.Tools {
+		marks[mark[:max(strings.LastIndex(mark, "@"), 0)]] = mark
+	}
+	return marks
+}

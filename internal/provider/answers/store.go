@@ -1,0 +1,109 @@
+// Package answers records a model's answers in a file, so that a later run
+// asks only for what is missing, or asks nothing at all.
+package answers
+
+import (
+	"fmt"
+	"maps"
+	"sync"
+)
+
+// files keeps the stores of one process, such as parallel Go tests, from
+// rewriting a file at the same time.
+var files sync.Mutex
+
+// Store is a file of answers.
+type Store struct {
+	path    string
+	refresh bool
+
+	mu    sync.Mutex
+	known contents
+	// fresh holds what this run was told.
+	fresh contents
+}
+
+// Open reads the file at path, which need not exist. With refresh, no earlier
+// answer is reused, and new answers to a prompt replace all its old ones.
+func Open(path string, refresh bool) (*Store, error) {
+	files.Lock()
+	defer files.Unlock()
+	known, err := load(path)
+	return &Store{path: path, refresh: refresh, known: known, fresh: contents{map[string]*setup{}, map[key]*entry{}}}, err
+}
+
+// Has reports whether any answer of the named model can be reused.
+func (s *Store) Has(model string) bool {
+	for _, known := range s.known.setups {
+		if known.Model == model {
+			return !s.refresh
+		}
+	}
+	return false
+}
+
+// find returns the answer for k, and whether it is from an earlier run.
+func (s *Store) find(k key) (e *entry, earlier bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if e := s.fresh.entries[k]; e != nil || s.refresh {
+		return e, false
+	}
+	return s.known.entries[k], true
+}
+
+// put saves an answer at once: a run that is killed has lost nothing.
+func (s *Store) put(under *setup, e *entry) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	data := line(e)
+	if s.fresh.setups[under.ID] == nil {
+		data = append(line(under), data...)
+	}
+	s.fresh.setups[under.ID], s.fresh.entries[e.key] = under, e
+	if len(s.fresh.entries) == 1 {
+		return s.rewrite()
+	}
+	files.Lock()
+	defer files.Unlock()
+	return appendTo(s.path, data)
+}
+
+// Flush puts the file in order. If nothing was added, it is left alone.
+func (s *Store) Flush() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.fresh.entries) == 0 {
+		return nil
+	}
+	if err := s.rewrite(); err != nil {
+		return fmt.Errorf("cannot save the answers: %w", err)
+	}
+	return nil
+}
+
+// rewrite reads the file again first, as another run may have added to it.
+func (s *Store) rewrite() error {
+	files.Lock()
+	defer files.Unlock()
+	all, err := load(s.path)
+	if err != nil {
+		return err
+	}
+	maps.Copy(all.setups, s.fresh.setups)
+	if s.refresh {
+		topic := func(e *entry) (t [3]string) {
+			if under := all.setups[e.Setup]; under != nil {
+				t = [3]string{under.Model, under.System, e.Prompt}
+			}
+			return t
+		}
+		asked := map[[3]string]bool{}
+		for _, e := range s.fresh.entries {
+			asked[topic(e)] = true
+		}
+		maps.DeleteFunc(all.entries, func(_ key, e *entry) bool { return asked[topic(e)] })
+	}
+	maps.Copy(all.entries, s.fresh.entries)
+	return all.save(s.path)
+}
