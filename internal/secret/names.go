@@ -58,7 +58,7 @@ func AddNamed(name, value string) {
 }
 
 func ordinary(value string) bool {
-	if slices.Contains(plainValues, strings.ToLower(value)) {
+	if slices.Contains(plainValues, strings.ToLower(value)) || strings.Contains(value, "${") {
 		return true
 	}
 	if !filepath.IsAbs(value) && !strings.HasPrefix(value, ".") {
@@ -161,5 +161,21 @@ func addFields(name string, v any) {
 		for k, item := range v.All() {
 			addFields(k, item)
 		}
+	}
+}
+
+var assigned = regexp.MustCompile(`([\w-]+)["']?\s*[:=]\s*["']?([^"'\s,{}\[\]][^"',{}]*)`)
+
+// AddLine registers the secrets on a line of a file that could not be parsed.
+func AddLine(line string) {
+	for at := 0; at < len(line); {
+		m := assigned.FindStringSubmatchIndex(line[at:])
+		if m == nil {
+			return
+		}
+		if value := line[at+m[4] : at+m[5]]; !strings.HasSuffix(value, "$") && !strings.HasPrefix(value, "$.") {
+			AddNamed(line[at+m[2]:at+m[3]], value)
+		}
+		at += m[4]
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -24,7 +25,8 @@ func (p Problem) String() string {
 	}
 	if p.Place.Text != "" {
 		number := fmt.Sprintf("    %d", p.Place.Line)
-		line := []rune(strings.ReplaceAll(p.Place.Text, "\t", " "))
+		secret.AddLine(p.Place.Text)
+		line := []rune(strings.ReplaceAll(secret.Redact(p.Place.Text), "\t", " "))
 		s += fmt.Sprintf("\n%s | %s", number, string(line))
 		if column := p.Place.Column - 1; column >= 0 && column <= len(line) {
 			s += fmt.Sprintf("\n%*s | %*s^", len(number), "", text.Width(string(line[:column])), "")

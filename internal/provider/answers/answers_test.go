@@ -136,9 +136,9 @@ func TestStaleAnswersNameTheChange(t *testing.T) {
 func TestForeignFilesAreRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "answers.jsonl")
 	for content, want := range map[string]string{
-		"name: a scenario\n": ":1: this is not a file of recorded answers",
-		`{"version":1}`:      ":1: this is not a file of recorded answers",
-		`{"format":"mcprove-answers","version":2}`:                      "version 2",
+		"name: a scenario\n":                       ":1: this is not a file of recorded answers",
+		`{"version":1}`:                            ":1: this is not a file of recorded answers",
+		`{"format":"mcprove-answers","version":2}`: "version 2",
 		`{"format":"mcprove-answers","version":1}` + "\n<<<<<<< HEAD\n": ":2: this line is not",
 	} {
 		write(t, path, content)

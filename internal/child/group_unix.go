@@ -1,0 +1,38 @@
+//go:build unix
+
+package child
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// group is a process group. It also keeps a terminal's Ctrl-C from the server,
+// which would otherwise look like a crash.
+type group struct{ id int }
+
+func startGroup(cmd *exec.Cmd) (group, error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		return group{}, err
+	}
+	return group{cmd.Process.Pid}, nil
+}
+
+func (g group) terminate() { _ = syscall.Kill(-g.id, syscall.SIGTERM) }
+func (g group) kill()      { _ = syscall.Kill(-g.id, syscall.SIGKILL) }
+func (g group) release()   {}
+
+func readable(f *os.File) (ready bool) {
+	if raw, err := f.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			poll := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+			_, err := unix.Poll(poll, 0)
+			ready = err != nil || poll[0].Revents&unix.POLLIN != 0 // an interrupted look proves nothing
+		})
+	}
+	return ready
+}

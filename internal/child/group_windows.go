@@ -1,0 +1,53 @@
+package child
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// group is a Job Object. Windows ends its processes when its handle closes,
+// even if we crash.
+type group struct{ job windows.Handle }
+
+func startGroup(cmd *exec.Cmd) (group, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return group{}, err
+	}
+	g := group{job}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+		err = cmd.Start()
+	}
+	if err == nil {
+		if err = g.adopt(cmd.Process.Pid); err != nil {
+			_, _ = cmd.Process.Kill(), cmd.Wait()
+		}
+	}
+	if err != nil {
+		g.release()
+	}
+	return g, err
+}
+
+func (g group) adopt(pid int) error {
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(pid))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	return windows.AssignProcessToJobObject(g.job, process)
+}
+
+func (g group) terminate() { g.kill() }
+func (g group) kill()      { _ = windows.TerminateJobObject(g.job, 1) }
+func (g group) release()   { _ = windows.CloseHandle(g.job) }
+
+func readable(*os.File) bool { return false }

@@ -1,0 +1,84 @@
+package client
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+// eventFilter reads a server's event stream into the tap, and is itself the
+// stream that the SDK reads: the same ids and endpoint, with the tap's responses.
+type eventFilter struct {
+	io.Closer
+	in    *bufio.Reader
+	out   bytes.Buffer
+	tap   *tap
+	via   *exchange       // the request that opened the stream, if any
+	ended func(err error) // called once
+	err   error
+}
+
+func (f *eventFilter) Read(p []byte) (int, error) {
+	for f.out.Len() == 0 && f.err == nil {
+		if f.err = f.next(); f.err != nil {
+			f.ended(f.err)
+		}
+	}
+	if f.out.Len() == 0 {
+		return 0, f.err
+	}
+	return f.out.Read(p)
+}
+
+// next handles one event.
+func (f *eventFilter) next() error {
+	var name string
+	var data []byte
+	for {
+		line, err := readLine(f.in, MaxReply-len(data))
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		line = bytes.TrimRight(bytes.TrimPrefix(line, []byte("\uFEFF")), "\r\n")
+		field, value, _ := bytes.Cut(line, []byte(":"))
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(field) {
+		case "event":
+			name = string(value)
+		case "data":
+			data = append(append(data, value...), '\n')
+		case "id", "retry":
+			fmt.Fprintf(&f.out, "%s: %s\n", field, value)
+		}
+		if len(line) == 0 || err != nil {
+			f.dispatch(name, data)
+			return err
+		}
+	}
+}
+
+func (f *eventFilter) dispatch(name string, data []byte) {
+	switch name {
+	case "endpoint":
+		fmt.Fprintf(&f.out, "event: endpoint\ndata: %s\n\n", bytes.TrimSpace(data))
+		return
+	case "", "message":
+		for _, response := range f.tap.receive(data, f.via) {
+			encoded, _ := jsonrpc.EncodeMessage(response) // the tap built it
+			fmt.Fprintf(&f.out, "data: %s\n\n", encoded)
+		}
+	}
+	// An id without data lets the SDK resume a request's stream. The legacy
+	// transport takes such an event for a broken message.
+	if !bytes.HasSuffix(f.out.Bytes(), []byte("\n\n")) {
+		if f.via != nil && f.out.Len() > 0 {
+			f.out.WriteString("data: \n\n")
+		} else {
+			f.out.Reset()
+		}
+	}
+}

@@ -1,0 +1,22 @@
+// Package version tells which release of mcprove is running.
+package version
+
+import (
+	"runtime/debug"
+	"sync"
+)
+
+const module = "github.com/mcprove/mcprove"
+
+// String returns the version that the Go toolchain stamped into the program,
+// whether mcprove is the command or one of its libraries.
+var String = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Version != "" && m.Version != "(devel)" {
+				return m.Version
+			}
+		}
+	}
+	return "devel"
+})
