@@ -123,7 +123,7 @@ func (c *Client) follow(ctx context.Context, s *session, k *call, params *jsonva
 		case round == maxRounds:
 			return k.failed(result.Malformed, fmt.Sprintf("the server still asks for input after the limit of %d rounds", maxRounds))
 		}
-		responses, err := c.answerAll(k, res.Obj("inputRequests"))
+		responses, err := c.answerAll(s, k, res.Obj("inputRequests"))
 		if err != nil {
 			return k.failed(result.NotSent, err.Error())
 		}

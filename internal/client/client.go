@@ -19,6 +19,7 @@ import (
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
+	"github.com/mcprove/mcprove/scenario"
 )
 
 // DefaultTimeout bounds the handshake and each request.
@@ -27,13 +28,23 @@ const DefaultTimeout = 60 * time.Second
 // Options are a client's settings.
 type Options struct {
 	Timeout  time.Duration
-	Offer    Offer         // may change until Connect
 	Withhold []string      // further variables that hold a model provider's key
 	Grace    time.Duration // for a child to leave at the end of its input; 500ms if 0
 }
 
 // Offer is what the client tells the server that it can do.
 type Offer struct{ Elicit, Sample, Roots bool }
+
+// OfferFor returns what the scenarios script, and no more: a server may behave
+// differently towards a client that offers more.
+func OfferFor(scenarios ...scenario.Scenario) (o Offer) {
+	for i := range scenarios {
+		for _, step := range scenarios[i].Steps {
+			o = Offer{o.Elicit || step.Elicit != nil, o.Sample || step.Sample != nil, o.Roots || step.Roots != nil}
+		}
+	}
+	return o
+}
 
 // Client is safe for concurrent use.
 type Client struct {
@@ -44,6 +55,7 @@ type Client struct {
 
 	connecting sync.Mutex // guards the fields of this group
 	plan       plan
+	offer      Offer
 	started    *child.Process // not yet spoken to
 	session    *session
 	failures   int   // to connect, in a row
@@ -257,4 +269,18 @@ func indented(s string) string {
 		return ""
 	}
 	return "\n" + text.Indent(s, "    ")
+}
+
+// Widen adds to what the client offers. Servers learn of it in the handshake,
+// so a session that began without it ends, and no call may be in progress.
+func (c *Client) Widen(o Offer) {
+	c.connecting.Lock()
+	defer c.connecting.Unlock()
+	wider := Offer{o.Elicit || c.offer.Elicit, o.Sample || c.offer.Sample, o.Roots || c.offer.Roots}
+	if wider != c.offer && c.session != nil {
+		c.session.close(c.Grace)
+		c.session = nil
+		c.stale.Store(true)
+	}
+	c.offer = wider
 }

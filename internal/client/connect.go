@@ -112,7 +112,7 @@ func (c *Client) probeTime(s *session, p plan) time.Duration {
 }
 
 func (c *Client) newSession(ctx context.Context, p plan) (*session, error) {
-	s := &session{}
+	s := &session{offer: c.offer}
 	s.tap = tap{warn: c.warn, noise: c.noise, inbound: func(msg *jsonval.Object) { c.inbound(s, msg) }}
 	s.sdk = mcp.NewClient(&mcp.Implementation{Name: "mcprove", Version: version.String()}, &mcp.ClientOptions{
 		Capabilities: c.capabilities(p), MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true},
@@ -157,13 +157,13 @@ func (c *Client) newSession(ctx context.Context, p plan) (*session, error) {
 
 func (c *Client) capabilities(p plan) *mcp.ClientCapabilities {
 	caps := &mcp.ClientCapabilities{}
-	if c.Offer.Elicit {
+	if c.offer.Elicit {
 		caps.Elicitation = &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}
 	}
-	if c.Offer.Sample {
+	if c.offer.Sample {
 		caps.Sampling = &mcp.SamplingCapabilities{}
 	}
-	if c.Offer.Roots {
+	if c.offer.Roots {
 		caps.RootsV2 = &mcp.RootCapabilities{ListChanged: true}
 	}
 	if p.protocol >= modern {
@@ -233,7 +233,7 @@ func (c *Client) subscribe(ctx context.Context, s *session) {
 	if s.http != nil && !s.http.legacy {
 		opened := make(chan struct{})
 		go s.http.listen(s.cs.ID(), s.protocol, opened)
-		if c.Offer != (Offer{}) { // a request for input may come only on that stream
+		if c.offer != (Offer{}) { // a request for input may come only on that stream
 			select {
 			case <-opened:
 			case <-time.After(300 * time.Millisecond):

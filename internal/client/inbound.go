@@ -35,7 +35,7 @@ func (c *Client) inbound(s *session, msg *jsonval.Object) {
 			k = calls[0]
 		}
 		response := &jsonrpc.Response{ID: id}
-		if answer, err := c.answer(k, method, params); err != nil {
+		if answer, err := c.answer(s, k, method, params); err != nil {
 			c.notice(k, err.Error())
 			response.Error = &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "mcprove has no answer to " + method}
 		} else {
@@ -74,14 +74,14 @@ func (c *Client) notice(k *call, line string) {
 }
 
 // answer gives the scripted result for one request of the server.
-func (c *Client) answer(k *call, method string, params *jsonval.Object) (any, error) {
+func (c *Client) answer(s *session, k *call, method string, params *jsonval.Object) (any, error) {
 	var key string
 	var answers []any
 	switch method {
 	case "ping":
 		return jsonval.Obj(), nil
 	case "roots/list":
-		if c.Offer.Roots {
+		if s.offer.Roots {
 			return c.currentRoots(), nil
 		}
 		key = "roots"
@@ -107,11 +107,11 @@ func (c *Client) answer(k *call, method string, params *jsonval.Object) (any, er
 }
 
 // answerAll answers the requests of an input_required result.
-func (c *Client) answerAll(k *call, requests *jsonval.Object) (*jsonval.Object, error) {
+func (c *Client) answerAll(s *session, k *call, requests *jsonval.Object) (*jsonval.Object, error) {
 	responses := jsonval.Obj()
 	for key, v := range requests.All() {
 		request := jsonval.AsObject(v)
-		answer, err := c.answer(k, request.Str("method"), request.Obj("params"))
+		answer, err := c.answer(s, k, request.Str("method"), request.Obj("params"))
 		if err != nil {
 			return nil, err
 		}

@@ -42,6 +42,7 @@ type session struct {
 	stdio     *stdioConn // nil unless the server is a child
 	http      *httpTap   // nil unless it is a URL
 
+	offer    Offer
 	protocol string
 	hello    *jsonval.Object // the result of initialize or server/discover
 

@@ -32,7 +32,7 @@ func (c *Client) awaitTask(ctx context.Context, s *session, k *call, task *jsonv
 				}
 				answered[key] = true
 			}
-			responses, err := c.answerAll(k, requests)
+			responses, err := c.answerAll(s, k, requests)
 			if err != nil {
 				s.cancelTask(id)
 				return k.failed(result.NotSent, err.Error())

@@ -121,13 +121,13 @@ func Compile(a scenario.Assertion) (*Check, error) {
 	return c, nil
 }
 
-// AllowsError reports whether the assertion expects, or accepts, an error.
-func (c *Check) AllowsError() bool {
-	switch c.Type {
+// AllowsError reports whether an assertion expects, or accepts, an error.
+func AllowsError(a scenario.Assertion) bool {
+	switch a.Type {
 	case "error":
-		return (string(c.Expected) == "false") == c.Not
+		return (string(a.Expected) == "false") == a.Not
 	case "error-code", "well-formed":
-		return !c.Not
+		return !a.Not
 	}
 	return false
 }

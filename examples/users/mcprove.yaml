@@ -1,0 +1,4 @@
+server:
+  command: [go, run, .]
+scenarios: [scenarios]
+model: keyword

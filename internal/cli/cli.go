@@ -1,0 +1,162 @@
+// Package cli is the mcprove command, with one file for each subcommand.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/mcprove/mcprove/internal/child"
+	"github.com/mcprove/mcprove/internal/secret"
+	"github.com/mcprove/mcprove/internal/text"
+	"github.com/mcprove/mcprove/internal/version"
+)
+
+// exit is an error that has been reported, and only sets the exit code. Any
+// other error is printed and means that there is no verdict.
+type exit int
+
+const (
+	exitFailed      exit = 1
+	exitNoVerdict   exit = 2
+	exitInterrupted exit = 130
+)
+
+func (e exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+// app is what the commands share.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	config         *config  // set by configure; never nil after it
+	typed          []string // the flags that the user typed, set by configure
+}
+
+// The groups of the help page.
+const (
+	groupStart     = "Start"
+	groupTest      = "Test"
+	groupImprove   = "Improve"
+	groupReplay    = "Replay"
+	groupReference = "Reference"
+)
+
+var commands []func(*app) *cobra.Command
+
+// register adds a command. Each command's file calls it in init.
+func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
+
+func newRoot(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mcprove",
+		Short: "Test MCP servers: what they answer, and whether models use them correctly",
+		Example: `  mcprove init --server "python server.py"
+  mcprove run`,
+		Version: version.String(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetVersionTemplate("mcprove {{.Version}}\n")
+	root.Flags().BoolP("version", "V", false, "print the version")
+	root.SetFlagErrorFunc(flagError)
+	for _, group := range []string{groupStart, groupTest, groupImprove, groupReplay, groupReference} {
+		root.AddGroup(&cobra.Group{ID: group, Title: group + ":"})
+	}
+	root.SetHelpCommandGroupID(groupReference)
+	for _, command := range commands {
+		cmd := command(a)
+		cmd.Flags().SortFlags = false
+		root.AddCommand(cmd)
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	return root
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	if name, ok := strings.CutPrefix(err.Error(), "unknown flag: --"); ok {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if near := text.Nearest(name, names); near != "" {
+			return fmt.Errorf("%w; did you mean --%s?", err, near)
+		}
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// Main runs the command and returns its exit code. The first interrupt stops
+// new work and lets the command report; the second returns at once.
+func Main(args []string) int {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A closed pipe becomes a write error, so that children are still stopped.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	defer child.KillAll()
+	done := make(chan int, 1)
+	go func() { done <- execute(ctx, &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, args) }()
+	for {
+		select {
+		case code := <-done:
+			return code
+		case <-signals:
+			if ctx.Err() != nil {
+				return int(exitInterrupted)
+			}
+			cancel()
+		}
+	}
+}
+
+func execute(ctx context.Context, a *app, args []string) int {
+	root := newRoot(a)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	code, reported := errors.AsType[exit](err)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return int(exitInterrupted)
+	case reported:
+		return int(code)
+	}
+	a.logf("error: %v\n", err)
+	return int(exitNoVerdict)
+}
+
+// printf writes a result to stdout, without secrets or control characters.
+func (a *app) printf(format string, args ...any) { safely(a.stdout, format, args...) }
+
+// logf is printf for stderr, where progress, warnings and errors go.
+func (a *app) logf(format string, args ...any) { safely(a.stderr, format, args...) }
+
+func safely(w io.Writer, format string, args ...any) {
+	_, _ = io.WriteString(w, text.Safe(secret.Redact(fmt.Sprintf(format, args...))))
+}
+
+// terminalWidth returns the width of a stream that is a terminal, and otherwise 0.
+func terminalWidth(stream any) int {
+	f, ok := stream.(*os.File)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// fancy reports whether a stream may get escape codes.
+func fancy(stream any) bool {
+	return terminalWidth(stream) > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}

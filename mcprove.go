@@ -1,0 +1,102 @@
+// Package mcprove tests MCP servers. Call scenarios check what a server answers,
+// and prompt scenarios measure how often a model picks the right tool.
+//
+// A [Runner] runs scenarios, which come from [Load] or are built with package
+// scenario. In a Go test, package mcprovetest is shorter.
+package mcprove
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/mcprove/mcprove/internal/address"
+	"github.com/mcprove/mcprove/internal/engine"
+	"github.com/mcprove/mcprove/internal/secret"
+	"github.com/mcprove/mcprove/internal/suite"
+	"github.com/mcprove/mcprove/result"
+	"github.com/mcprove/mcprove/scenario"
+)
+
+// Config holds the settings of a Runner. Only Server is required.
+type Config struct {
+	Server Server
+
+	// Timeout bounds the server's start and each call. The default is a minute.
+	Timeout time.Duration
+	// Parallel is how many call scenarios run at once. The default is 1.
+	Parallel int
+	// Strict turns warnings into failures.
+	Strict bool
+	// AllowWrites lets scenarios run that are marked MayWrite.
+	AllowWrites bool
+	// ReadOnly holds name patterns, such as get_*, of tools known not to write.
+	ReadOnly []string
+
+	// Golden is a folder of golden files, against which every step is checked.
+	Golden string
+	// MockData is an execution log. It answers a model's lookups, and with Mock
+	// every call, in place of the server.
+	MockData string
+	Mock     bool
+
+	// Prompts holds the settings for prompt scenarios.
+	Prompts Prompts
+
+	// Progress, if set, gets each scenario's outcome as it is known, one at a time.
+	Progress func(result.Scenario)
+}
+
+// Runner runs scenarios against one server, over one connection. It is safe
+// for concurrent use.
+type Runner engine.Engine
+
+// New starts the server and returns a Runner, which the caller must Close.
+func New(c Config) (*Runner, error) {
+	if c.Timeout < 0 || c.Parallel < 0 {
+		return nil, errors.New("Timeout and Parallel cannot be negative")
+	}
+	prompts, err := c.Prompts.settings()
+	if err != nil {
+		return nil, redacted(err)
+	}
+	e, err := engine.New(engine.Settings{
+		Server: address.Server(c.Server), Timeout: c.Timeout, Parallel: c.Parallel, Strict: c.Strict,
+		AllowWrites: c.AllowWrites, ReadOnly: c.ReadOnly, Golden: c.Golden, MockData: c.MockData, Mock: c.Mock,
+		Prompts: prompts, Progress: c.Progress,
+	})
+	return (*Runner)(e), redacted(err)
+}
+
+// Run runs the scenarios. The result is never nil, and its Summary has the
+// verdict. The error says why the run did not start or finish; a scenario that
+// fails is not an error. When ctx ends, the result holds what had finished.
+func (r *Runner) Run(ctx context.Context, scenarios ...scenario.Scenario) (*result.Run, error) {
+	run, err := (*engine.Engine)(r).Run(ctx, scenarios, engine.Mode{})
+	return run, redacted(err)
+}
+
+// Close ends the connection and the server's processes.
+func (r *Runner) Close() { (*engine.Engine)(r).Close() }
+
+// Load reads the scenarios in files and folders. Its error lists every problem
+// in them, each with its place.
+func Load(paths ...string) ([]scenario.Scenario, error) {
+	scenarios, err := suite.Load(paths...)
+	if err != nil {
+		return nil, redacted(err)
+	}
+	return scenarios, nil
+}
+
+type redactedError struct{ error }
+
+func (e redactedError) Error() string { return secret.Redact(e.error.Error()) }
+func (e redactedError) Unwrap() error { return e.error }
+
+func redacted(err error) error {
+	if err == nil {
+		return nil
+	}
+	return redactedError{err}
+}
