@@ -1,4 +1,3 @@
 server:
   command: [go, run, .]
 scenarios: [scenarios]
-model: keyword
