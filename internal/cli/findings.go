@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/secret"
+	"github.com/mcprove/mcprove/internal/source"
+	"github.com/mcprove/mcprove/internal/text"
+)
+
+// findingFlags say how lint and diff report. They are no settings: the format
+// and output of mcprove.yaml belong to run.
+type findingFlags struct {
+	known  []string
+	format string
+	files  []string
+}
+
+func (o *findingFlags) register(cmd *cobra.Command, formats ...string) {
+	o.known = formats
+	cmd.Flags().StringVar(&o.format, "format", "", "the `format` of --output, or else of stdout: "+strings.Join(formats, ", "))
+	cmd.Flags().StringArrayVar(&o.files, "output", nil, "write a report to this `file`, in the format of its extension (repeatable)")
+}
+
+func (o *findingFlags) formatOf(file string) string {
+	byExtension := map[string]string{".json": "json", ".md": "markdown", ".markdown": "markdown", ".sarif": "sarif", ".txt": "terminal"}
+	return cmp.Or(o.format, byExtension[filepath.Ext(strings.Replace(strings.ToLower(file), ".sarif.json", ".sarif", 1))])
+}
+
+// check refuses an unknown format before anything runs.
+func (o *findingFlags) check() error {
+	if o.format == "md" {
+		o.format = "markdown"
+	}
+	if o.format != "" && !slices.Contains(o.known, o.format) {
+		return fmt.Errorf("unknown --format %q; %s", o.format, text.Suggest(o.format, o.known))
+	}
+	for _, file := range o.files {
+		if !slices.Contains(o.known, o.formatOf(file)) {
+			return fmt.Errorf("the extension of %s names no format; add --format with one of: %s", file, strings.Join(o.known, ", "))
+		}
+	}
+	return nil
+}
+
+// spare refuses to write a report over one of the command's inputs.
+func (o *findingFlags) spare(inputs ...string) error {
+	for _, file := range o.files {
+		out, err := os.Stat(file)
+		for _, input := range inputs {
+			if in, inErr := os.Stat(input); err == nil && inErr == nil && os.SameFile(in, out) {
+				return fmt.Errorf("--output would overwrite %s, which is being read; name another file", file)
+			}
+		}
+	}
+	return nil
+}
+
+// write prints and saves the reports, and returns the command's outcome.
+func (o *findingFlags) write(a *app, passed bool, formats map[string]func() string) error {
+	shown := "terminal"
+	if len(o.files) == 0 {
+		shown = cmp.Or(o.format, shown)
+	}
+	a.printf("%s", formats[shown]())
+	var errs []error
+	for _, file := range o.files {
+		var data bytes.Buffer
+		safely(&data, "%s", formats[o.formatOf(file)]())
+		errs = append(errs, source.WriteFile(file, data.Bytes()))
+	}
+	if err := errors.Join(errs...); err != nil || passed {
+		return err
+	}
+	return exitFailed
+}
+
+func indentedJSON(v any) string {
+	return string(jsonval.Indent(secret.RedactValue(jsonval.Of(jsonval.Marshal(v)))))
+}
