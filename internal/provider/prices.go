@@ -52,8 +52,9 @@ func (p *Prices) Cost(u model.Usage) float64 {
 
 // Rough figures for a request that has not been made.
 const (
-	bytesPerToken = 4
-	typicalOutput = 200
+	bytesPerToken  = 4
+	typicalOutput  = 200
+	shortestCached = 1024
 )
 
 // Estimate guesses the usage of req. Its tools and system prompt are read from
@@ -70,9 +71,11 @@ func Estimate(req *model.Request, warm bool) model.Usage {
 		}
 	}
 	usage := model.Usage{Input: (prefix + rest) / bytesPerToken, Output: typicalOutput}
-	if warm {
+	switch {
+	case prefix/bytesPerToken < shortestCached:
+	case warm:
 		usage.CacheRead = prefix / bytesPerToken
-	} else {
+	default:
 		usage.CacheWrite = prefix / bytesPerToken
 	}
 	return usage

@@ -45,6 +45,8 @@ type Spec struct {
 	KeyEnv string
 	Params *jsonval.Object
 	Prices *Prices
+	// Custom, if set, is the model itself.
+	Custom model.Model
 
 	urlEnv      string
 	keyOptional bool
@@ -101,6 +103,9 @@ func withVersion(address string) string {
 // or else its name, says; one that names an API stands alone.
 func Resolve(name string, defined map[string]Spec) (Spec, error) {
 	own, isDefined := defined[name]
+	if own.Custom != nil {
+		return own, nil
+	}
 	if name == Keyword && !isDefined {
 		return Spec{API: Keyword, ID: Keyword, Prices: &Prices{}}, nil
 	}
@@ -141,6 +146,9 @@ func (e *UnavailableError) Error() string {
 
 // Connect returns the bare model, with its key from the environment.
 func (s Spec) Connect(name string) (model.Model, error) {
+	if s.Custom != nil {
+		return s.Custom, nil
+	}
 	if s.API == Keyword {
 		return &keyword.Model{}, nil
 	}

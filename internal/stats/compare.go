@@ -20,6 +20,11 @@ type Pair struct {
 	Sequential bool
 }
 
+// Plus pools the trials of two pairs.
+func (p Pair) Plus(other Pair) Pair {
+	return Pair{p.Before.Plus(other.Before), p.After.Plus(other.After), p.Sequential || other.Sequential}
+}
+
 // A sequential test stops on a streak, so two runs of a scenario near its
 // threshold differ more than two fixed counts would. Simulation shows that
 // this factor on the p-value restores the error rate.
@@ -55,8 +60,12 @@ func (c Comparison) Has(d Direction) bool {
 
 // Compare tests each pair by Fisher's exact test with Holm's correction, and
 // all together by the exact test that is stratified by pair.
-func Compare(pairs []Pair) Comparison {
+func Compare(pairs []Pair) Comparison { return CompareAmong(pairs, 1) }
+
+// CompareAmong is Compare for one of several comparisons that share the 5%.
+func CompareAmong(pairs []Pair, comparisons int) Comparison {
 	c := Comparison{Each: make([]Change, len(pairs)), Suite: exact(pairs)}
+	c.Suite.P = min(c.Suite.P*float64(comparisons), 1)
 	order := make([]int, len(pairs))
 	for i := range pairs {
 		c.Each[i], order[i] = exact(pairs[i:i+1]), i
@@ -64,7 +73,7 @@ func Compare(pairs []Pair) Comparison {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.Each[a].P, c.Each[b].P) })
 	corrected := 0.0
 	for rank, i := range order {
-		corrected = min(max(corrected, c.Each[i].P*float64(len(pairs)-rank)), 1)
+		corrected = min(max(corrected, c.Each[i].P*float64((len(pairs)-rank)*comparisons)), 1)
 		if c.Each[i].P = corrected; corrected > scenarioAlpha {
 			c.Each[i].Direction = Unclear
 		}

@@ -14,7 +14,7 @@ import (
 
 // The largest values that a prompt scenario may ask for.
 const (
-	maxRuns  = 100_000
+	MaxRuns  = 100_000
 	maxTurns = 50
 )
 
@@ -29,7 +29,7 @@ func (l *loader) prompt(n *source.Node, s *scenario.Scenario, spelt bool) {
 	} else if runs != nil && jsonval.Type(runs.Value) == "string" {
 		l.Want(runs, "a number or auto")
 	} else {
-		s.Runs = l.Int(runs, 1, maxRuns)
+		s.Runs = l.Int(runs, 1, MaxRuns)
 	}
 	if threshold := n.Get("threshold"); !threshold.IsNull() {
 		s.Threshold = new(l.Float(threshold, 0, 1))

@@ -65,6 +65,12 @@ func (m *Model) Ask(ctx context.Context, req *model.Request) (*model.Answer, err
 	return answer, err
 }
 
+// Knows reports whether Ask would find the answer in the store.
+func (m *Model) Knows(req *model.Request, continues bool) bool {
+	e, _ := m.Store.find(key{Setup: m.setup(req).ID, Conversation: conversation(req, continues), Trial: req.Trial})
+	return e != nil
+}
+
 func (m *Model) setup(req *model.Request) *setup {
 	tools := m.lists.Get(req.Tools, func() toolList {
 		marks := []string{}

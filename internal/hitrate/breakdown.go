@@ -1,0 +1,86 @@
+package hitrate
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mcprove/mcprove/result"
+)
+
+// Percent writes a rate for people. Only 0 and 1 become 0% and 100%.
+func Percent(rate float64) string {
+	percent := math.Round(100 * rate)
+	if rate > 0 && rate < 1 {
+		percent = min(max(percent, 1), 99)
+	}
+	return fmt.Sprintf("%.0f%%", percent)
+}
+
+// ShownOutcomes is how many ways to miss are worth listing for one scenario.
+const ShownOutcomes = 8
+
+// OfPhrasing returns all the trials of one phrasing, none marked as extra.
+func OfPhrasing(samples []result.Trial, phrasing int) (trials []result.Trial) {
+	for _, trial := range samples {
+		if trial.Extra = false; trial.Phrasing == phrasing {
+			trials = append(trials, trial)
+		}
+	}
+	return trials
+}
+
+// Outcome is a way in which some trials ended.
+type Outcome struct {
+	result.Trial // the first of them
+	Count        int
+}
+
+// Why explains a miss, where the name of the tool does not.
+func (o Outcome) Why() string {
+	switch {
+	case o.Cause == result.WrongArguments:
+		return string(o.Cause) + ": " + o.Reason
+	case o.Cause == result.NoCall && o.Text != "":
+		return "said: " + o.Text
+	}
+	return o.Reason
+}
+
+// Outcomes groups the trials of a hit rate: hits first, then the commonest misses.
+func Outcomes(samples []result.Trial) []Outcome {
+	var list []Outcome
+	for _, trial := range samples {
+		if trial.Extra {
+			continue
+		}
+		i := slices.IndexFunc(list, func(o Outcome) bool {
+			return o.Tool == trial.Tool && o.Cause == trial.Cause && o.Reason == trial.Reason
+		})
+		if i < 0 {
+			i, list = len(list), append(list, Outcome{Trial: trial})
+		}
+		list[i].Count++
+	}
+	slices.SortStableFunc(list, func(a, b Outcome) int {
+		return cmp.Or(min(len(a.Cause), 1)-min(len(b.Cause), 1), b.Count-a.Count)
+	})
+	return list
+}
+
+// ChosenInstead returns the tools that were called in place of the expected
+// ones, the commonest first.
+func ChosenInstead(samples []result.Trial, expected []string) []string {
+	var names []string
+	counts := map[string]int{}
+	for _, trial := range samples {
+		if trial.Cause == result.OtherTool && !slices.Contains(expected, trial.Tool) {
+			if counts[trial.Tool]++; counts[trial.Tool] == 1 {
+				names = append(names, trial.Tool)
+			}
+		}
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return counts[b] - counts[a] })
+	return names
+}
