@@ -28,6 +28,34 @@ func Read(path string) (*Catalog, error) {
 	return c, nil
 }
 
+// ReadAs is Read for a file that must be in a format. Only "json" narrows the
+// choice, as JSON is YAML too.
+func ReadAs(path, format string) (*Catalog, error) {
+	if data, err := source.ReadText(path, source.MaxData); err == nil && format == "json" {
+		if _, err := jsonval.Parse(data); err != nil {
+			return nil, fmt.Errorf("%s: not valid JSON: %w", path, err)
+		}
+	}
+	return Read(path)
+}
+
+// Confirm holds a description against the running server's list. The tools
+// that are gone go, and the server's annotations count: a file may be old, and
+// must not make a tool look read-only.
+func (c *Catalog) Confirm(live *Catalog) {
+	var tools []*Tool
+	for _, t := range c.Tools {
+		if current := live.Tool(t.Name); current != nil {
+			raw := t.Raw.Without()
+			raw.Set("annotations", current.Raw.Get("annotations"))
+			tools = append(tools, NewTool(raw))
+		} else {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("the server does not list %q, which its description has", t.Name))
+		}
+	}
+	c.Tools = tools
+}
+
 // IsDescription reports whether a value is plainly a description. A scenario,
 // even a broken one, is not, and nor is the config of an MCP client.
 func IsDescription(v any) bool {

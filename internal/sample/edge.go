@@ -25,6 +25,9 @@ const longestText, longestList = 2_000, 100
 // integer the limits of its machine type, which no author promised.
 var farthest = big.NewRat(1<<31-2, 1)
 
+// mostWork is the largest maximum that is asked for: it may be a count of things to make.
+var mostWork = big.NewRat(1_000_000, 1)
+
 // Edges returns the values at the edges of a field, and those that it must refuse.
 func (f Field) Edges() (valid, invalid []Edge) {
 	var all []Edge
@@ -79,7 +82,7 @@ func (f Field) numberEdges() (edges []Edge) {
 		beyond := new(big.Rat).Sub(at, new(big.Rat).Mul(stride, big.NewRat(int64(sign), 1)))
 		if step == nil && b.exclusive {
 			beyond = at
-		} else if sign > 0 || !IsWait(f.Name) {
+		} else if sign > 0 || !IsWait(f.Name) && at.Cmp(mostWork) <= 0 {
 			edges = append(edges, Edge{"at its " + name, number(at), true})
 		}
 		edges = append(edges, Edge{side + " its " + name, number(beyond), true})

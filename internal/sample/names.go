@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/vars"
 )
 
 var word = regexp.MustCompile(`[A-Z]+s\b|[A-Z]?[a-z]+|[A-Z]+\b|[A-Z]+|\p{L}+`)
@@ -48,6 +49,19 @@ var contentWords = strings.Fields(`text content body message description comment
 // errs towards yes: a write must not hit real data by accident.
 func IsReference(name string) bool { return !slices.Contains(contentWords, Head(name)) }
 
+// IsID reports whether a name is that of an identifier, as id or issueNumber.
+func IsID(name string) bool {
+	return slices.Contains([]string{"id", "uuid", "guid", "number", "key", "slug", "sha", "pid", "ts", "handle"}, Head(name))
+}
+
+// IsPath reports whether a name is that of a file or a directory.
+func IsPath(name string) bool {
+	words := Words(name)
+	return slices.Contains([]string{"path", "file", "filename", "filepath", "dir", "directory", "folder", "cwd"}, Head(name)) &&
+		!slices.ContainsFunc(words, func(w string) bool { return slices.Contains([]string{"json", "url", "api", "key"}, w) }) ||
+		slices.Equal(words, []string{"file", "name"})
+}
+
 // IsWait reports whether a larger value of a parameter makes a call take longer.
 func IsWait(name string) bool {
 	return slices.ContainsFunc(Words(name), func(w string) bool {
@@ -61,7 +75,6 @@ var (
 	bareHost  = regexp.MustCompile(`(?i)(?:^|[\s/])((?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev|ai|co|app|cloud|local|internal|uk|de|fr|cn|jp|ru|(?:\d+\.){0,2}\d+)|localhost)(?:$|[\s:/])`)
 	netScheme = regexp.MustCompile(`(?i)^(https?|wss?|s?ftps?|ssh|git.*|tcp|udp|grpcs?|s3|gs|smtp|ldaps?|postgres.*|mysql.*|rediss?|mongodb.*|amqps?)$`)
 	reserved  = regexp.MustCompile(`(?i)\.(invalid|test|example)$|^(192\.0\.2|198\.51\.100|203\.0\.113)\.\d+$|^\[?2001:db8:|^$`)
-	variable  = regexp.MustCompile(`\$\{\s*(env|vars)\.`)
 )
 
 // Unsafe returns the first text in the value of a parameter that must not be
@@ -78,9 +91,6 @@ func Unsafe(name string, v any) string {
 		}
 	}
 	for key, item := range jsonval.AsObject(v).All() {
-		if variable.MatchString(key) {
-			return key
-		}
 		if text := Unsafe(key, item); text != "" {
 			return text
 		}
@@ -112,5 +122,5 @@ func unsafeText(name, text string) bool {
 	} else if len(hosts) == 0 && !strings.Contains(text, "/") && slices.Contains([]string{"host", "hostname", "domain"}, Head(name)) {
 		hosts = append(hosts, host)
 	}
-	return variable.MatchString(text) || slices.ContainsFunc(hosts, func(host string) bool { return !reserved.MatchString(host) })
+	return vars.Has(text) || slices.ContainsFunc(hosts, func(host string) bool { return !reserved.MatchString(host) })
 }

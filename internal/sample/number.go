@@ -103,13 +103,18 @@ func (s shape) numbers(whole bool) iter.Seq[any] {
 	}
 }
 
+// identifies reports whether a number picks a record.
+func (s shape) identifies() bool {
+	return IsID(s.Name) || slices.ContainsFunc(Words(s.text("description")), func(w string) bool { return w == "id" || w == "identifier" })
+}
+
 func (s shape) plausibleNumber() int64 {
 	words := Words(s.Name)
 	has := func(options ...string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(options, w) })
 	}
 	switch {
-	case s.scratch && IsReference(s.Name):
+	case s.scratch && s.identifies():
 		return 987654321 // record 1 probably exists
 	case has("timeout") && has("ms", "millisecond"):
 		return 5000

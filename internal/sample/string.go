@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mcprove/mcprove/internal/secret"
 )
 
 // Mark starts every name that is made up for a call that may write.
@@ -59,6 +61,8 @@ func (s shape) plausibleText() string {
 	switch v, known := plausible[head]; {
 	case known:
 		return v
+	case secret.IsName(s.Name):
+		return "not-a-real-secret" // a run hides this text wherever it stands
 	case s.scratch && IsReference(s.Name):
 		return Mark
 	case s.scratch:

@@ -146,16 +146,16 @@ func (s shape) fixed() []any {
 	return list
 }
 
-// stated returns the examples and the default, less the unsafe ones.
+// stated returns the examples and the default, less the risky ones.
 func (s shape) stated() []any {
 	v, _ := s.keyword("examples")
 	list, _ := v.([]any)
-	for _, key := range []string{"example", "default"} {
-		if v, ok := s.keyword(key); ok {
-			list = append(slices.Clip(list), v)
-		}
+	example, _ := s.keyword("example")
+	list = slices.DeleteFunc(append(slices.Clone(list), example), s.riskyExample)
+	if v, _ := s.keyword("default"); !s.risky(v) {
+		list = append(list, v)
 	}
-	return slices.DeleteFunc(slices.Clone(list), func(v any) bool { return v == "" || v == nil || s.risky(v) })
+	return slices.DeleteFunc(list, func(v any) bool { return v == "" || v == nil })
 }
 
 var (
@@ -175,17 +175,26 @@ func (s shape) described() (list []any) {
 			list = append(list, text)
 		}
 	}
-	return slices.DeleteFunc(list, s.risky)
+	return slices.DeleteFunc(list, s.riskyExample)
 }
 
 // risky reports whether a value that the server suggests is better not sent: it
 // reaches a real host, takes long, or names something real for a write.
 func (s shape) risky(v any) bool {
-	if Unsafe(s.Name, v) != "" || IsWait(s.Name) && jsonval.Type(v) == "number" && ratio(v).Cmp(one) > 0 && !strings.Contains(strings.ToLower(s.Name), "timeout") {
-		return true
+	slow := IsWait(s.Name) && ratio(v).Cmp(one) > 0 && !slices.Contains(Words(s.Name), "timeout")
+	return slow || Unsafe(s.Name, v) != "" || s.mayName(v) && (IsID(s.Name) || IsPath(s.Name) || Head(s.Name) == "name")
+}
+
+// riskyExample is stricter, as an example is often the name of something real.
+func (s shape) riskyExample(v any) bool { return s.risky(v) || s.mayName(v) }
+
+// mayName reports whether v could point a write at something that exists.
+func (s shape) mayName(v any) bool {
+	if list, ok := v.([]any); ok {
+		return slices.ContainsFunc(list, s.mayName)
 	}
-	list, isList := v.([]any)
-	return s.scratch && IsReference(s.Name) && len(s.fixed()) == 0 && jsonval.Type(v) != "boolean" && (!isList || len(list) > 0)
+	kind := jsonval.Type(v)
+	return s.scratch && len(s.fixed()) == 0 && (kind == "string" && IsReference(s.Name) || kind == "number" && s.identifies())
 }
 
 // pick returns the value of n at the given rank, or its last if it has fewer.
