@@ -55,21 +55,37 @@ func (g *generator) improve(ctx context.Context, t *tool, writes bool) {
 		case r == nil:
 		case worked(r):
 			return
-		case !t.works && (!r.Answered() || thrown(r)):
-			t.base = c // the suite must show this, unless another call works
+		default:
+			if trial.fault(r) != "" && t.broken == nil {
+				t.broken = c
+			}
 			if r.Outcome == result.Timeout {
 				return
-			}
-		case !t.works && len(queue) < 4*bindingsPerRound:
-			// "Give either id or name": the server says what the schema does not.
-			optional, _ := t.schema.Optional(c.args)
-			if at := slices.IndexFunc(optional, func(key string) bool { return mentions(r.Text(), key) }); at >= 0 {
-				if more := c.adding(nil, optional[at]); more != nil {
-					queue = slices.Concat(queue, g.candidates(more, writes), []*call{more})
-				}
+			} else if !t.works && len(queue) < 4*bindingsPerRound {
+				queue = append(queue, g.repairs(c, r, writes)...)
 			}
 		}
 	}
+}
+
+// repairs returns calls that may work where c did not.
+func (g *generator) repairs(c *call, r *reply.Reply, writes bool) (calls []*call) {
+	// "Give either id or name": the server says what the schema does not.
+	optional, _ := c.tool.schema.Optional(c.args)
+	if at := slices.IndexFunc(optional, func(key string) bool { return mentions(r.Text(), key) }); at >= 0 {
+		if more := c.adding(nil, optional[at]); more != nil {
+			calls = append(g.candidates(more, writes), more)
+		}
+	}
+	for _, f := range c.fields() {
+		choices := f.Choices()
+		for _, v := range choices[:min(len(choices), 3)] {
+			if other := c.with(f.Path, v); !c.tool.writes() && other.valid() {
+				calls = append(calls, other)
+			}
+		}
+	}
+	return calls
 }
 
 func (g *generator) candidates(c *call, writes bool) []*call {

@@ -19,6 +19,7 @@ var (
 		`NullPointer|NullReference|Traceback \(|\bpanic(ked)?\b|nil pointer|runtime error|index out of (range|bounds)|(division|divide|modulo) by zero|` +
 		`cannot (read|set|destructure) propert|is not (a function|iterable|defined|subscriptable)|NoneType|object has no attribute|unsupported operand|` +
 		`invalid (array length|count value|time value)|maximum call stack|unhandled|uncaught|\n\s+at .+:\d+|output validation|output ?schema|validating tool output`)
+	refusal = regexp.MustCompile(`(?i)invalid|illegal|unknown|unrecogni|must|should|expect|\bnot\b|\bno\b|n.t\b|cannot|unable|empty|blank|\btoo\b|\bbad\b|wrong|pars|[^\x00-\x7f]`)
 	internalError = regexp.MustCompile(`(?i)\binternal (server )?error`)
 	circumstance  = regexp.MustCompile(`(?i)not found|no such|n.t exist|already|\bno (open|active|current|results?|data|match)|` +
 		`not (open|connected|configured|running|initiali|enabled|set\b|logged|authenticated)|unauthori|forbidden|permission|denied|credential|token|api.?key|` +
@@ -41,6 +42,18 @@ func (t *trial) explained(r *reply.Reply) bool {
 	})
 }
 
+// inexplicable reports whether an error gives no reason where one is due: the
+// server calls it internal, or was given nothing but its own values.
+func (t *trial) inexplicable(r *reply.Reply) bool {
+	c := t.call
+	ownValues := t.field == "" && len(c.links) > 0 && len(c.guesses()) == 0 &&
+		!slices.ContainsFunc(c.links, func(l link) bool { return l.score < strong || l.fact.kind != plain })
+	return (r.Code() == codeInternal || r.IsError() && ownValues) && !t.explained(r) && !refusal.MatchString(r.Text()) &&
+		!slices.ContainsFunc(c.args.Keys(), func(name string) bool { return mentions(r.Text(), name) })
+}
+
+const codeInternal = -32603
+
 // fault returns what is wrong with a reply to a trial, or "".
 func (t *trial) fault(r *reply.Reply) string {
 	switch {
@@ -52,7 +65,7 @@ func (t *trial) fault(r *reply.Reply) string {
 		return "it accepted arguments that its inputSchema forbids"
 	case t.claim == refuses:
 		return ""
-	case thrown(r), r.IsError() && t.claim == succeeds && !t.explained(r):
+	case thrown(r), t.inexplicable(r), r.IsError() && t.claim == succeeds && !t.explained(r):
 		return r.Summary()
 	}
 	if failure := expect.Output(t.call.tool.Tool, r); failure != nil {
@@ -107,8 +120,8 @@ func (t *trial) judge(h *history, written *jsonval.Object) verdict {
 				demand = []any{wellFormed}
 			}
 			v := verdict{assertions: demand, fault: t.fault(r), works: r.Outcome == result.Success && t.claim != refuses}
-			if t.claim == survives && r.IsError() {
-				v.note = "if a clear refusal is the right answer here, assert {type: error}"
+			if t.claim != refuses && r.IsError() {
+				v.note = "if a refusal is right here, expect the error"
 			}
 			return v
 		}

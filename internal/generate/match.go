@@ -86,7 +86,7 @@ func (t *tool) mayUse(f *fact, group *call) bool {
 	case t.role == creates:
 		return !t.Raw.Obj("annotations").Bool("destructiveHint")
 	}
-	return f.group == group && group.tool.role == creates && overlaps(t.nouns, group.tool.nouns) &&
+	return group != nil && f.group == group && group.tool.role == creates && overlaps(t.nouns, group.tool.nouns) &&
 		!overlaps(t.nouns, slices.Concat(f.about, sample.Words(f.key)))
 }
 

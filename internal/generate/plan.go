@@ -2,6 +2,7 @@ package generate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/sample"
@@ -89,6 +90,9 @@ func (p *planner) basic() {
 	minimal := t.base.withArgs(t.base.args.Without(optional...))
 	p.add("minimal arguments", minimal, promise(minimal), "")
 	p.add("arguments that work", t.base, promise(t.base), "")
+	if t.broken != nil {
+		p.add("other arguments", t.broken, survives, "")
+	}
 	if t.extra != nil {
 		p.add("reads what was written", t.extra, survives, "")
 	}
@@ -197,11 +201,15 @@ func plainText(v any) string {
 func (p *planner) edges(h host) {
 	for _, f := range h.fields {
 		name, picks := label(f.Path), picks(h.call, f)
-		// An empty path or a lowest id could point a write at real data.
-		aims := p.tool.writes() && (picks || p.tool.role != creates && (sample.IsReference(f.Name) || f.Name == "query"))
+		// An empty path, a short name or a lowest id could point a write at real data.
+		aims := func(edge sample.Edge) bool {
+			text, isText := edge.Value.(string)
+			names := (sample.IsReference(f.Name) || f.Name == "query") && (isText || p.tool.role != creates)
+			return p.tool.writes() && (picks || names && !strings.Contains(text, sample.Mark))
+		}
 		valid, invalid := f.Edges()
 		for _, edge := range valid {
-			if !aims {
+			if !aims(edge) {
 				sure := edge.Promised && !picks && (h.added == nil || jsonval.Type(f.Value) == "number")
 				p.add(name+" "+edge.Label, h.call.with(f.Path, edge.Value), claim(count(sure)), f.Name)
 			}
@@ -213,10 +221,10 @@ func (p *planner) edges(h host) {
 			parent := f.Path[:len(f.Path)-1]
 			holder, _ := sample.Get(h.call.args, parent)
 			without := sample.Set(h.call.args, parent, jsonval.AsObject(holder).Without(key))
-			p.add("refuses a missing "+name, h.call.withArgs(jsonval.AsObject(without)), refuses, f.Name)
+			p.add("refuses a call without "+name, h.call.withArgs(jsonval.AsObject(without)), refuses, f.Name)
 		}
 		for _, edge := range invalid {
-			if !aims || !edge.Promised || len(f.Choices()) > 0 {
+			if !aims(edge) || !edge.Promised || len(f.Choices()) > 0 {
 				p.add("refuses "+name+" "+edge.Label, h.call.with(f.Path, edge.Value), refuses, f.Name)
 			}
 		}

@@ -134,6 +134,6 @@ func quote(s string, inFlow bool) string {
 func isLiteral(s string) bool {
 	body := strings.TrimSuffix(s, "\n")
 	return strings.Contains(body, "\n") && !strings.HasSuffix(body, "\n") && !strings.Contains(s+"\n", " \n") &&
-		!unicode.IsSpace(rune(s[0])) && utf8.ValidString(s) &&
+		!unicode.IsSpace(rune(s[0])) && utf8.ValidString(s) && text.Inert(s) == s &&
 		!strings.ContainsFunc(s, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) })
 }
