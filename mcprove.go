@@ -35,6 +35,9 @@ type Config struct {
 
 	// Golden is a folder of golden files, against which every step is checked.
 	Golden string
+	// GoldenDir is where golden-file assertions look if Golden is not set. The
+	// default is "golden".
+	GoldenDir string
 	// MockData is an execution log. It answers a model's lookups, and with Mock
 	// every call, in place of the server.
 	MockData string
@@ -54,7 +57,7 @@ type Runner engine.Engine
 // New starts the server and returns a Runner, which the caller must Close.
 func New(c Config) (*Runner, error) {
 	if c.Timeout < 0 || c.Parallel < 0 {
-		return nil, errors.New("Timeout and Parallel cannot be negative")
+		return nil, errors.New("the settings Timeout and Parallel cannot be negative")
 	}
 	prompts, err := c.Prompts.settings()
 	if err != nil {
@@ -62,7 +65,7 @@ func New(c Config) (*Runner, error) {
 	}
 	e, err := engine.New(engine.Settings{
 		Server: address.Server(c.Server), Timeout: c.Timeout, Parallel: c.Parallel, Strict: c.Strict,
-		AllowWrites: c.AllowWrites, ReadOnly: c.ReadOnly, Golden: c.Golden, MockData: c.MockData, Mock: c.Mock,
+		AllowWrites: c.AllowWrites, ReadOnly: c.ReadOnly, Golden: c.Golden, GoldenDir: c.GoldenDir, MockData: c.MockData, Mock: c.Mock,
 		Prompts: prompts, Progress: c.Progress,
 	})
 	return (*Runner)(e), redacted(err)

@@ -134,6 +134,7 @@ type Failure struct {
 	Diff    *Diff          `json:"diff,omitempty"`
 	Detail  string         `json:"detail,omitempty"` // further lines, such as the server's stderr
 	Hint    string         `json:"hint,omitempty"`
+	Record  bool           `json:"record,omitempty"` // recording the scenario again would accept the reply
 }
 
 // Diff is how a reply differs from its golden file.

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprove/mcprove"
+	"github.com/mcprove/mcprove/internal/golden"
 )
 
 // callFlags are the settings for calling a server's tools.
@@ -27,6 +28,6 @@ func (c *callFlags) config(a *app) (mcprove.Config, error) {
 	server, err := c.server(a)
 	return mcprove.Config{
 		Server: mcprove.Server(server), Timeout: c.timeout, Parallel: int(c.parallel),
-		Strict: c.strict, AllowWrites: c.allowWrites, ReadOnly: a.config.readOnly,
+		Strict: c.strict, AllowWrites: c.allowWrites, ReadOnly: a.config.readOnly, GoldenDir: a.config.resolve(golden.DefaultDir),
 	}, err
 }

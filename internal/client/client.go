@@ -137,6 +137,19 @@ func (c *Client) Live() bool { return c.target.File == "" }
 // Target returns where the server is.
 func (c *Client) Target() address.Target { return c.target }
 
+// Transport names the transport that the last connection used.
+func (c *Client) Transport() string {
+	c.connecting.Lock()
+	defer c.connecting.Unlock()
+	switch {
+	case c.plan.sse:
+		return address.SSE
+	case c.target.URL != nil:
+		return address.Streamable
+	}
+	return address.Stdio
+}
+
 func (c *Client) startError(err error) error {
 	if c.target.URL != nil {
 		return fmt.Errorf("cannot reach the server at %s: %w", c.target, err)

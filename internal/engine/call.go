@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/client"
 	"github.com/mcprove/mcprove/internal/expect"
+	"github.com/mcprove/mcprove/internal/golden"
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/internal/secret"
@@ -25,11 +26,13 @@ type Observation struct {
 	Request client.Request
 	Reply   *reply.Reply
 	Passed  bool
+	golden  *golden.Step
 }
 
 // attempt is one run of one call scenario.
 type attempt struct {
 	*run
+	server   server // in a mock run, the scenario's own
 	scenario *scenario.Scenario
 	saved    vars.Saved
 	out      result.Scenario
@@ -39,7 +42,10 @@ type attempt struct {
 
 // runCall runs a scenario's steps. It returns nil if it was interrupted.
 func (r *run) runCall(ctx context.Context, s *scenario.Scenario) *attempt {
-	a := &attempt{run: r, scenario: s, saved: vars.Saved{}, out: begin(s)}
+	a := &attempt{run: r, server: r.server, scenario: s, saved: vars.Saved{}, out: begin(s)}
+	if r.client == nil {
+		a.server = newReplayer(r.replay, s)
+	}
 	if len(s.Steps) == 0 {
 		a.out = errored(s, result.Failure{Message: "the scenario has neither steps nor a prompt"})
 		return a
@@ -56,13 +62,6 @@ func (r *run) runCall(ctx context.Context, s *scenario.Scenario) *attempt {
 		if ctx.Err() != nil || !a.runStep(ctx, &s.Steps[a.step]) {
 			return nil
 		}
-	}
-	if r.settings.Strict {
-		for _, warning := range a.out.Warnings {
-			a.out.Verdict = result.Fail
-			a.out.Failures = append(a.out.Failures, result.Failure{Message: warning, Place: s.Place, Hint: "--strict turns warnings into failures"})
-		}
-		a.out.Warnings = nil
 	}
 	a.out.DurationMs = milliseconds(time.Since(start))
 	return a
@@ -115,8 +114,8 @@ func (a *attempt) runStep(ctx context.Context, step *scenario.Step) bool {
 		record.Arguments = jsonval.Marshal(jsonval.Map(args, clipString))
 	}
 	a.out.Steps = append(a.out.Steps, record)
-	if a.mode.Observe != nil {
-		a.seen = append(a.seen, Observation{Step: a.step, Request: req, Reply: r, Passed: passed})
+	if a.mode.Observe != nil || a.mode.Record != nil {
+		a.seen = append(a.seen, Observation{a.step, req, r, passed, golden.NewStep(a.scenario, a.step, a.saved)})
 	}
 	return true
 }
@@ -200,7 +199,9 @@ func (a *attempt) judge(ctx context.Context, step *scenario.Step, req client.Req
 			a.fail(*f)
 		}
 	}
-	if warning := expect.HiddenError(r); warning != "" {
+	if warning := expect.HiddenError(r); warning != "" && a.settings.Strict {
+		a.fail(result.Failure{Message: name + ": " + warning, Hint: "--strict turns this warning into a failure"})
+	} else if warning != "" {
 		a.out.Warnings = append(a.out.Warnings, name+": "+warning)
 	}
 	for _, assertion := range step.Assertions {
@@ -210,6 +211,7 @@ func (a *attempt) judge(ctx context.Context, step *scenario.Step, req client.Req
 			a.fail(*f)
 		}
 	}
+	a.checkGolden(step, r)
 }
 
 func (a *attempt) unanswered(name string, r *reply.Reply) {

@@ -5,6 +5,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -12,6 +13,8 @@ import (
 	"github.com/mcprove/mcprove/internal/address"
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/client"
+	"github.com/mcprove/mcprove/internal/golden"
+	"github.com/mcprove/mcprove/internal/mock"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/internal/tally"
 	"github.com/mcprove/mcprove/internal/version"
@@ -28,6 +31,7 @@ type Settings struct {
 	AllowWrites bool
 	ReadOnly    []string
 	Golden      string
+	GoldenDir   string
 	MockData    string
 	Mock        bool
 	Progress    func(result.Scenario)
@@ -46,6 +50,8 @@ type Engine struct {
 	settings Settings
 	client   *client.Client // nil in a mock run
 	server   server
+	replay   *mock.Replay // nil without a log
+	golden   *golden.Store
 
 	// alone is held for writing by a scenario that scripts the client's side,
 	// because a server's request does not say which call it belongs to.
@@ -57,14 +63,29 @@ type Engine struct {
 
 // New starts the server, which can boot while the caller loads files.
 func New(s Settings) (*Engine, error) {
-	e := &Engine{settings: s, reported: map[string]bool{}}
+	e := &Engine{settings: s, reported: map[string]bool{}, golden: &golden.Store{Dir: cmp.Or(s.Golden, s.GoldenDir, golden.DefaultDir)}}
 	var err error
+	if s.MockData != "" {
+		if e.replay, err = mock.Open(s.MockData); err != nil {
+			return nil, err
+		}
+	}
+	if s.Mock {
+		if e.replay == nil {
+			return nil, errors.New("a mock run needs an execution log")
+		}
+		e.server = newReplayer(e.replay, &scenario.Scenario{})
+		return e, nil
+	}
 	if e.client, err = client.New(s.Server, client.Options{Timeout: s.Timeout, Withhold: s.Prompts.keyVariables()}); err != nil {
 		return nil, err
 	}
 	e.server = e.client
 	return e, nil
 }
+
+// Client returns the connection to the server, which a mock run does not have.
+func (e *Engine) Client() *client.Client { return e.client }
 
 // Close ends the connection and the server's processes.
 func (e *Engine) Close() {
@@ -97,6 +118,8 @@ func (e *Engine) connect(ctx context.Context, scenarios []scenario.Scenario) err
 type Mode struct {
 	// Observe gets the replies of each call scenario, one scenario at a time.
 	Observe func(s *scenario.Scenario, verdict result.Verdict, steps []Observation)
+	// Record saves replies as golden files, in place of checking against them.
+	Record *golden.Recording
 }
 
 // run is the state of one call of Run.
@@ -129,6 +152,9 @@ func (e *Engine) Run(ctx context.Context, scenarios []scenario.Scenario, mode Mo
 		out.Scenarios = append(out.Scenarios, results...)
 	}
 	r.addWarnings()
+	if note := e.golden.Note(); note != "" {
+		out.Notes = append(out.Notes, note)
+	}
 	out.DurationMs = milliseconds(time.Since(out.StartedAt))
 	out.StartedAt = out.StartedAt.UTC().Truncate(time.Millisecond)
 	tally.Finish(out)
@@ -139,10 +165,15 @@ func (e *Engine) Run(ctx context.Context, scenarios []scenario.Scenario, mode Mo
 func (r *run) all(ctx context.Context) error {
 	var calls, prompts []int
 	var active []scenario.Scenario
+	namesakes := r.namesakes()
 	for i := range r.scenarios {
 		s := &r.scenarios[i]
 		if why := r.skipReason(s); why != "" {
 			r.finish(i, skipped(s, why))
+			continue
+		}
+		if why, clashes := namesakes[s]; clashes {
+			r.finish(i, errored(s, why))
 			continue
 		}
 		if active = append(active, *s); s.IsPrompt() {
@@ -187,7 +218,7 @@ func (r *run) skipReason(s *scenario.Scenario) string {
 	switch {
 	case s.Skip != "":
 		return s.Skip
-	case s.MayWrite && !r.settings.AllowWrites && r.client != nil:
+	case s.MayWrite && !r.settings.AllowWrites && (r.client != nil || !r.replay.Has(s.Name)):
 		return NeedsWrites
 	}
 	return ""

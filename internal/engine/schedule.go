@@ -75,10 +75,13 @@ func (r *run) settle(i int, a *attempt) {
 	if a == nil {
 		return
 	}
-	if r.mode.Observe != nil {
-		r.mu.Lock()
-		r.mode.Observe(&r.scenarios[i], a.out.Verdict, a.seen)
-		r.mu.Unlock()
+	r.mu.Lock()
+	if r.mode.Record != nil {
+		a.record()
 	}
+	if r.mode.Observe != nil {
+		r.mode.Observe(&r.scenarios[i], a.out.Verdict, a.seen)
+	}
+	r.mu.Unlock()
 	r.finish(i, a.out)
 }

@@ -40,25 +40,21 @@ func isError(expected any) (test, error) {
 	}, nil
 }
 
-var (
-	codeNames = map[string]string{
-		"PARSEERROR": "-32700", "INVALIDREQUEST": "-32600", "METHODNOTFOUND": "-32601",
-		"INVALIDPARAMS": "-32602", "INTERNALERROR": "-32603", "RESOURCENOTFOUND": "-32002",
-	}
-	// The TypeScript SDK turns a JSON-RPC error into a tool error with this text.
-	quotedCode = regexp.MustCompile(`^MCP error (-?\d+):`)
-)
+var codeNames = map[string]string{
+	"PARSEERROR": "-32700", "INVALIDREQUEST": "-32600", "METHODNOTFOUND": "-32601",
+	"INVALIDPARAMS": "-32602", "INTERNALERROR": "-32603", "RESOURCENOTFOUND": "-32002",
+}
 
 // codes returns every name and number under which an error is known.
 func codes(r *reply.Reply) []string {
 	if r.Outcome == result.RPCError {
-		return []string{strconv.FormatInt(r.Code(), 10), "CallToolError"}
+		return []string{strconv.FormatInt(r.Code(), 10), reply.McptestRPCError}
 	}
 	if r.Outcome != result.ToolError {
 		return nil
 	}
-	found := []string{"ToolExecutionError"}
-	if m := quotedCode.FindStringSubmatch(r.Text()); m != nil {
+	found := []string{reply.McptestToolError}
+	if m := reply.QuotedCode.FindStringSubmatch(r.Text()); m != nil {
 		found = append(found, m[1])
 	}
 	value := jsonval.AsObject(r.Value())

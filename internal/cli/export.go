@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/mcprove/mcprove/internal/engine"
+	"github.com/mcprove/mcprove/internal/execlog"
+	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/source"
+	"github.com/mcprove/mcprove/internal/text"
+	"github.com/mcprove/mcprove/internal/version"
+	"github.com/mcprove/mcprove/result"
+	"github.com/mcprove/mcprove/scenario"
+)
+
+// exporter writes the calls of a recording as an execution log and a replay
+// file. A scenario that was not recorded keeps the entries that a file had.
+type exporter struct {
+	log, replay string
+	outputs     []exportFile
+	origin      execlog.Origin
+	fresh       map[string][]execlog.Entry // by scenario
+}
+
+type exportFile struct {
+	path    string
+	encode  func(*execlog.Log) []byte
+	old     *execlog.Log
+	entries map[string][]execlog.Entry // the old ones, by scenario
+}
+
+// open reads what is there, so that a wrong path is refused before anything runs.
+func (x *exporter) open() error {
+	x.fresh = map[string][]execlog.Entry{}
+	for _, out := range []exportFile{{path: x.log, encode: (*execlog.Log).Encode}, {path: x.replay, encode: (*execlog.Log).EncodeReplay}} {
+		if out.path == "" {
+			continue
+		}
+		if info, err := os.Stat(out.path); err == nil && info.Size() > 0 {
+			if out.old, err = execlog.Read(out.path); err != nil {
+				return fmt.Errorf("%w\nthe file was left as it is; remove it, or name another", err)
+			}
+			out.entries = map[string][]execlog.Entry{}
+			for _, e := range out.old.Entries {
+				out.entries[e.Scenario()] = append(out.entries[e.Scenario()], e)
+			}
+		}
+		x.outputs = append(x.outputs, out)
+	}
+	named := os.Getenv("MCPTEST_MCPDESC_FILE")
+	path := cmp.Or(named, "mcpdesc.json")
+	data, err := os.ReadFile(path)
+	if x.log == "" || named == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	doc, err := source.ReadValue(path)
+	x.origin = execlog.Origin{File: path, FileVersion: jsonval.AsObject(doc).Str("mcpdesc"), FileChecksum: fmt.Sprintf("sha256:%x", sha256.Sum256(data))}
+	return err
+}
+
+// has reports whether every file to be written already holds a scenario's calls.
+func (x *exporter) has(name string) bool {
+	for _, out := range x.outputs {
+		if out.entries[name] == nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (x *exporter) observe(s *scenario.Scenario, verdict result.Verdict, steps []engine.Observation) {
+	for _, step := range steps {
+		if verdict == result.Pass && len(x.outputs) > 0 {
+			x.fresh[s.Name] = append(x.fresh[s.Name], execlog.NewEntry(s.Name, step.Request.Params, step.Reply, time.Now()))
+		}
+	}
+}
+
+func (x *exporter) write(ctx context.Context, a *app, e *engine.Engine, suite []scenario.Scenario) (err error) {
+	if len(x.fresh) == 0 {
+		return nil
+	}
+	x.origin.Mcprove = version.String()
+	if x.origin.Server, err = e.Client().Describe(ctx); err != nil {
+		return fmt.Errorf("cannot export without the server's description: %w", err)
+	}
+	x.origin.Address, x.origin.Transport = e.Client().Target().String(), e.Client().Transport()
+	for _, out := range x.outputs {
+		log, done := execlog.New(x.origin, time.Now()), map[string]bool{}
+		sameServer := out.old != nil && out.old.ServerName() == log.ServerName()
+		for _, s := range suite {
+			entries := x.fresh[s.Name]
+			if entries == nil && sameServer {
+				entries = out.entries[s.Name]
+			}
+			if !done[s.Name] {
+				log.Entries, done[s.Name] = append(log.Entries, entries...), true
+			}
+		}
+		dropped := ""
+		if sameServer {
+			log.Replace(out.old)
+		}
+		for name := range out.entries {
+			if !done[name] || !sameServer {
+				dropped = ", and dropped those of scenarios that are not in this suite"
+			}
+		}
+		if err := source.WriteFile(out.path, out.encode(log)); err != nil {
+			return err
+		}
+		a.printf("Wrote %s to %s%s.\n", text.Count(len(log.Entries), "call"), out.path, dropped)
+	}
+	return nil
+}

@@ -1,0 +1,277 @@
+package golden
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/secret"
+)
+
+// The placeholders. One with a type, such as <id:number>, keeps that type.
+const (
+	maskTime = "<timestamp>"
+	maskUUID = "<uuid>"
+	maskAny  = "<any>"
+)
+
+func typed(name string, v any) string { return "<" + name + ":" + jsonval.Type(v) + ">" }
+
+const (
+	uuidPattern = `[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`
+	// ISO 8601, then the dates of HTTP and of JavaScript.
+	timePattern = `\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?` +
+		`|[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d (?:GMT|UTC|[+-]\d{4})` +
+		`|[A-Z][a-z]{2} [A-Z][a-z]{2} \d\d \d{4} \d\d:\d\d:\d\d GMT[+-]\d{4}(?: \([^)]*\))?`
+)
+
+var (
+	volatile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(uuidPattern + "|" + timePattern) })
+	idKey    = regexp.MustCompile(`^(id|Id|ID)$|[a-z\d](Id|ID)$|[A-Z]Id$|[_.-](id|Id|ID)$`)
+)
+
+// placeholder returns the mask for what volatile found, or "" for an impossible date.
+func placeholder(token string) string {
+	if len(token) == 36 && token[8] == '-' && token[13] == '-' {
+		return maskUUID
+	}
+	token = strings.Replace(token, "T", " ", 1)
+	for _, layout := range []string{"2006-01-02 15:04:05", "2006-01-02 15:04"} {
+		if len(token) >= len(layout) && token[4] == '-' && (len(layout) == 16 || token[16] == ':') {
+			if _, err := time.Parse(layout, token[:len(layout)]); err != nil {
+				return ""
+			}
+		}
+	}
+	return maskTime
+}
+
+// Masks are the user's choices, which each file remembers.
+type Masks struct {
+	Exact bool     // no built-in masks
+	Fuzzy []string // names of keys, at any depth, or JSONPaths
+}
+
+// ParseFuzzy splits a list at the commas that are not inside a JSONPath's brackets.
+func ParseFuzzy(list string) ([]string, error) {
+	fields, depth := []string{}, 0
+	for _, field := range strings.FieldsFunc(list, func(r rune) bool {
+		depth += map[rune]int{'[': 1, ']': -1}[r]
+		return r == ',' && depth == 0
+	}) {
+		if field = strings.TrimSpace(field); strings.HasPrefix(field, "$.") || strings.HasPrefix(field, "$[") {
+			if _, err := jsonval.ParseQuery(field); err != nil {
+				return nil, fmt.Errorf("%s: %w", field, err)
+			}
+		}
+		if field != "" {
+			fields = append(fields, field)
+		}
+	}
+	return fields, nil
+}
+
+// masker replaces what varies from run to run in one reply.
+type masker struct {
+	Masks
+	step *Step
+	used *jsonval.Object // the type of each variable that it wrote
+}
+
+// apply masks a form.
+func (m *masker) apply(f *jsonval.Object) *jsonval.Object {
+	m.used = jsonval.Obj()
+	return m.value(f, "", nil, nil).(*jsonval.Object)
+}
+
+// value masks v. Inside a payload, chosen holds the paths that the user masks.
+func (m *masker) value(v any, key string, at jsonval.Path, chosen map[string]bool) any {
+	if chosen != nil && len(at) > 0 && (len(chosen) > 0 && chosen[at.String()] || at[len(at)-1] == key && slices.Contains(m.Fuzzy, key)) {
+		// In mcptest these two names stand for its built-in masks.
+		if key != "id" && key != "timestamp" {
+			return maskAny
+		}
+		if masked := m.scalar(v, key); jsonval.Equal(masked, v) && v != nil && !m.step.sent(v) {
+			return typed("any", v)
+		}
+	}
+	switch v := v.(type) {
+	case []any:
+		out := make([]any, len(v))
+		for i, item := range v {
+			out[i] = m.value(item, "", append(at, i), chosen)
+		}
+		return out
+	case *jsonval.Object:
+		out := jsonval.Obj()
+		for k, item := range v.All() {
+			name := m.key(k, v)
+			if chosen == nil && isPayload(k) {
+				out.Set(name, m.value(item, "", nil, m.choose(item)))
+			} else {
+				out.Set(name, m.value(item, k, append(at, k), chosen))
+			}
+		}
+		return out
+	}
+	return m.scalar(v, key)
+}
+
+// key masks the key of a map that is indexed by id, unless two keys would become one.
+func (m *masker) key(key string, in *jsonval.Object) string {
+	masked := m.text(key)
+	if masked != key && slices.ContainsFunc(in.Keys(), func(other string) bool { return other != key && m.text(other) == masked }) {
+		return key
+	}
+	return masked
+}
+
+func (m *masker) choose(payload any) map[string]bool {
+	chosen := map[string]bool{}
+	for _, field := range m.Fuzzy {
+		if query, err := jsonval.ParseQuery(field); err == nil {
+			for _, match := range query.Select(payload) {
+				chosen[match.Path.String()] = true
+			}
+		}
+	}
+	return chosen
+}
+
+func plainText(v any) (string, bool) {
+	switch v := v.(type) {
+	case string:
+		return v, v != ""
+	case json.Number:
+		return string(v), true
+	}
+	return "", false
+}
+
+// distinctive is the length from which a value is unlikely to turn up by chance.
+const distinctive = 6
+
+func (m *masker) scalar(v any, key string) any {
+	s, ok := plainText(v)
+	if !ok || m.step.sent(v) || s == secret.Mark {
+		return v
+	}
+	for _, variable := range m.step.Variables {
+		// A saved id of 1 is not the count that happens to be 1.
+		if jsonval.Equal(variable.Value, v) && (len(s) >= distinctive || idKey.MatchString(key) || slices.Contains(variable.Keys, key)) {
+			return m.use(variable)
+		}
+	}
+	if !m.Exact && idKey.MatchString(key) {
+		return typed("id", v)
+	}
+	if _, isText := v.(string); isText {
+		return m.text(s)
+	}
+	return v
+}
+
+func (m *masker) use(v Variable) string {
+	m.used.Set(v.Reference, jsonval.Type(v.Value))
+	return v.Reference
+}
+
+var beforeID = regexp.MustCompile(`(?i)(\bid|#)\W{0,3}$`)
+
+// text masks inside a sentence.
+func (m *masker) text(s string) string {
+	for _, variable := range m.step.Variables {
+		value, ok := plainText(variable.Value)
+		if !ok || m.step.sent(variable.Value) {
+			continue
+		}
+		for from := 0; ; {
+			i := strings.Index(s[from:], value)
+			if i < 0 {
+				break
+			}
+			start, end := from+i, from+i+len(value)
+			if from = end; standsAlone(s, start, end) && (len(value) >= distinctive ||
+				strings.ContainsAny(value, "0123456789") && (len(value) > 1 || beforeID.MatchString(s[max(0, start-8):start]))) {
+				s, from = s[:start]+m.use(variable)+s[end:], start+len(variable.Reference)
+			}
+		}
+	}
+	if m.Exact || !strings.ContainsAny(s, "-:") {
+		return s
+	}
+	return volatile().ReplaceAllStringFunc(s, func(token string) string {
+		if mask := placeholder(token); mask != "" && !m.step.sentWithin(token) {
+			return mask
+		}
+		return token
+	})
+}
+
+var (
+	joinedBefore = regexp.MustCompile(`([\pL\d]|\d[.:,-]|[[:xdigit:]]{4}-|\$\{\w+\.)$`)
+	joinedAfter  = regexp.MustCompile(`^([\pL\d]|[.:,-]\d)`)
+)
+
+// standsAlone tells the 43 in "user 43." from those in 143, 4.43 and 12:43.
+func standsAlone(s string, start, end int) bool {
+	return !joinedBefore.MatchString(s[max(0, start-8):start]) && !joinedAfter.MatchString(s[end:min(len(s), end+4)])
+}
+
+var stored = regexp.MustCompile(`<timestamp>|<uuid>|\[redacted\]|\$\{(vars|env)\.[\pL\d_-]+\}`)
+
+// fits reports whether a value is one that a stored scalar stands for. It is
+// looser than masking the value again, which a coincidence could change.
+func (m *masker) fits(want, got any, types *jsonval.Object) bool {
+	template, isText := want.(string)
+	variable := m.step.variable(template)
+	switch s, isID := plainText(got); {
+	case !isText:
+		return jsonval.Equal(want, got)
+	case variable != nil && types.Has(template):
+		return jsonval.Equal(variable.Value, got) && types.Str(template) == jsonval.Type(got) && isID
+	case template == secret.Mark:
+		return isID
+	case template == typed("id", got) && !m.Exact:
+		return isID
+	case template == typed("any", got):
+		return true
+	case jsonval.Type(got) != "string":
+		return false
+	default:
+		return s == template || stored.MatchString(template) && m.fitsText(template, s)
+	}
+}
+
+func (m *masker) fitsText(template, s string) bool {
+	var pattern strings.Builder
+	last := 0
+	for _, at := range stored.FindAllStringIndex(template, -1) {
+		token := template[at[0]:at[1]]
+		part := regexp.QuoteMeta(token)
+		switch variable := m.step.variable(token); {
+		case token == secret.Mark:
+			part = ".+?"
+		case variable != nil:
+			value, _ := plainText(variable.Value)
+			part = regexp.QuoteMeta(value)
+		case token == maskUUID && !m.Exact:
+			part = uuidPattern
+		case token == maskTime && !m.Exact:
+			part = "(" + timePattern + ")"
+		}
+		pattern.WriteString(regexp.QuoteMeta(template[last:at[0]]) + part)
+		last = at[1]
+	}
+	re, err := regexp.Compile("(?s)^" + pattern.String() + regexp.QuoteMeta(template[last:]) + "$")
+	if err != nil {
+		return false
+	}
+	match := re.FindStringSubmatch(s)
+	return match != nil && !slices.ContainsFunc(match[1:], func(token string) bool { return placeholder(token) == "" })
+}
