@@ -54,8 +54,9 @@ type Run struct {
 
 // Shard is one part of a suite that several machines share. Index counts from 1.
 type Shard struct {
-	Index int `json:"index"`
-	Count int `json:"count"`
+	Index int    `json:"index"`
+	Count int    `json:"count"`
+	Suite string `json:"suite,omitempty"` // a fingerprint that the shards of one run share
 }
 
 // Server is what the server under test said of itself.

@@ -120,6 +120,8 @@ type Mode struct {
 	Observe func(s *scenario.Scenario, verdict result.Verdict, steps []Observation)
 	// Record saves replies as golden files, in place of checking against them.
 	Record *golden.Recording
+	// NoGolden checks only the steps that ask for it against golden files.
+	NoGolden bool
 }
 
 // run is the state of one call of Run.

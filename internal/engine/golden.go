@@ -40,7 +40,7 @@ func (r *run) namesakes() map[*scenario.Scenario]result.Failure {
 
 func (a *attempt) checkGolden(step *scenario.Step, r *reply.Reply) {
 	overridden := a.client == nil && override(a.scenario, step.Tool) != nil
-	if a.mode.Record != nil || overridden || a.settings.Golden == "" && !asksForGolden(*step) {
+	if a.mode.Record != nil || overridden || (a.settings.Golden == "" || a.mode.NoGolden) && !asksForGolden(*step) {
 		return
 	}
 	switch f, err := a.golden.Check(golden.NewStep(a.scenario, a.step, a.saved), r); {

@@ -64,7 +64,7 @@ var kinds = map[string]kind{
 	"error":            {isError, optional, false},
 	"error-code":       {errorCode, required, false},
 	"well-formed":      {answered, none, false},
-	GoldenFile:         {answered, optional, false},
+	GoldenFile:         {answered, none, false},
 	"max-duration":     {maxDuration, required, false},
 	"max-bytes":        {maxBytes, required, false},
 }

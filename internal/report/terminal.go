@@ -40,7 +40,7 @@ func Terminal(w io.Writer, run *result.Run, o Options) error {
 		t.printf("%s\n", t.paint(dim, text.Safe(text.Wrap(note, t.Width))))
 	}
 	t.summary(run)
-	_, err := io.WriteString(w, t.out.String())
+	_, err := io.WriteString(w, text.Inert(t.out.String()))
 	return err
 }
 
