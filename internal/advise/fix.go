@@ -54,6 +54,8 @@ type Outcome struct {
 	Candidates []Candidate
 	// Proof is the test of the best candidate, if there was one.
 	Proof *Proof
+	// Finished is set unless an error cut the work short.
+	Finished bool
 }
 
 // Target is a scenario that fails.
@@ -82,17 +84,24 @@ func (f *Fixer) Fix(ctx context.Context) (*Outcome, error) {
 	if _, err := f.Try.Apply(f.Catalog); err != nil {
 		return o, err
 	}
-	for _, step := range []func(context.Context, *Outcome) error{f.findTargets, f.holdBack, f.gatherEvidence, f.propose} {
-		if err := step(ctx, o); err != nil || len(o.Targets) == 0 {
+	for _, step := range []func(context.Context, *Outcome) error{f.findTargets, f.holdBack, f.gatherEvidence, f.propose, f.proveBest} {
+		if err := step(ctx, o); err != nil {
 			return o, err
 		}
+		if len(o.Targets) == 0 {
+			break
+		}
 	}
+	o.Finished = true
+	return o, nil
+}
+
+func (f *Fixer) proveBest(ctx context.Context, o *Outcome) error {
 	best, err := f.screen(ctx, o)
-	if err != nil || best == nil {
-		return o, err
+	if best != nil {
+		o.Proof, err = f.prove(ctx, o.Targets, best.Wording)
 	}
-	o.Proof, err = f.prove(ctx, o.Targets, best.Wording)
-	return o, err
+	return err
 }
 
 // findTargets uses the sequential test, as a few runs miss too many failures.

@@ -19,11 +19,17 @@ const (
 	// A scenario that misses at most once in guardTrials is unharmed: at a true
 	// 40% that happens 0.2% of the time. Any other gets the full comparison.
 	guardTrials = 10
+
+	bytesPerToken = 4
 )
 
 // Proof is the test of one rewrite on trials that played no part in choosing it.
 type Proof struct {
 	Wording wording.Set
+	// Replaced holds the old text of each change.
+	Replaced []string
+	// Tokens estimates how much longer the tool list gets.
+	Tokens int
 	// Targets and Others hold a row for each scenario.
 	Targets, Others []Row
 	// Held sums up the targets' trials on phrasings that the advisor never saw.
@@ -48,6 +54,11 @@ func (f *Fixer) prove(ctx context.Context, targets []*Target, set wording.Set) (
 		return nil, err
 	}
 	sides, p := []Variant{{Catalog: f.Catalog}, {Catalog: reworded}}, &Proof{Wording: set}
+	for _, c := range set {
+		old, _ := c.Old(f.Catalog)
+		p.Replaced = append(p.Replaced, old)
+		p.Tokens += (len(c.Text) - len(old)) / bytesPerToken
+	}
 	f.Progress("confirming on fresh trials")
 	gain, heldUp, err := f.confirm(ctx, p, sides, targets)
 	switch {
@@ -63,7 +74,6 @@ func (f *Fixer) prove(ctx context.Context, targets []*Target, set wording.Set) (
 	if p.Reason != "" {
 		return p, nil
 	}
-	f.Progress("running the other scenarios again")
 	harm, err := f.guard(ctx, p, sides, f.others(targets))
 	if err != nil {
 		return nil, err
@@ -127,6 +137,10 @@ func (f *Fixer) confirm(ctx context.Context, p *Proof, sides []Variant, targets 
 
 // guard looks for harm to the scenarios that were no targets.
 func (f *Fixer) guard(ctx context.Context, p *Proof, sides []Variant, others []*scenario.Scenario) (harm stats.Comparison, err error) {
+	if len(others) == 0 {
+		return harm, nil
+	}
+	f.Progress("running the other scenarios again")
 	var scenarios []*scenario.Scenario
 	for _, sc := range others {
 		scenarios = append(scenarios, sized(sc, sc.Prompts, max(guardTrials, 2*len(sc.Prompts))))

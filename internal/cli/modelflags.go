@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcprove/mcprove"
 	"github.com/mcprove/mcprove/internal/engine"
+	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/provider"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/source"
@@ -81,8 +82,25 @@ func (m *modelFlags) prompts(a *app) (p mcprove.Prompts, err error) {
 		}
 		p.Rivals = append(p.Rivals, rival)
 	}
-	p.Definitions, err = a.config.models()
+	defined, err := a.config.models()
+	p.Definitions = map[string]mcprove.Model{}
+	for name, spec := range defined {
+		model := mcprove.Model{API: spec.API, ID: spec.ID, URL: spec.URL, KeyEnv: spec.KeyEnv, Params: jsonval.Marshal(spec.Params.Without())}
+		if price := spec.Prices; price != nil {
+			model.Prices = &mcprove.Prices{Input: price.Input, Output: price.Output, CacheRead: price.CacheRead, CacheWrite: price.CacheWrite}
+		}
+		p.Definitions[name] = model
+	}
 	return p, err
+}
+
+// openModel returns a language model by any name that --model takes.
+func (a *app) openModel(name string) (*provider.Pool, error) {
+	defined, err := a.config.models()
+	if err != nil {
+		return nil, err
+	}
+	return provider.Open(name, defined)
 }
 
 // triesOtherModel reports whether the answers file is the config's, and none of
@@ -110,24 +128,24 @@ func (a *app) estimate(ctx context.Context, runner *mcprove.Runner, scenarios []
 }
 
 // models reads the definitions under models.
-func (c *config) models() (map[string]mcprove.Model, error) {
+func (c *config) models() (map[string]provider.Spec, error) {
 	var d source.Decoder
-	defined := map[string]mcprove.Model{}
+	defined := map[string]provider.Spec{}
 	for _, entry := range d.Entries(c.root.Get("models")) {
 		n := entry.Value
 		if !d.Map(n, "a model", "api", "id", "url", "keyEnv", "params", "prices") {
 			continue
 		}
-		m := mcprove.Model{
+		m := provider.Spec{
 			API: d.OneOf(n.Get("api"), "api", provider.Anthropic, provider.Responses, provider.Chat),
 			ID:  expand(&d, n.Get("id")), URL: expand(&d, n.Get("url")), KeyEnv: d.String(n.Get("keyEnv")),
 		}
 		if params := n.Get("params"); len(d.Entries(params)) > 0 {
-			m.Params = source.Raw(params)
+			m.Params = jsonval.AsObject(params.JSON())
 		}
 		if prices := n.Get("prices"); !prices.IsNull() && d.Map(prices, "prices", "input", "output", "cacheRead", "cacheWrite") {
 			price := func(key string) float64 { return d.Float(prices.Get(key), 0, 1e6) }
-			m.Prices = &mcprove.Prices{Input: price("input"), Output: price("output"), CacheRead: price("cacheRead"), CacheWrite: price("cacheWrite")}
+			m.Prices = &provider.Prices{Input: price("input"), Output: price("output"), CacheRead: price("cacheRead"), CacheWrite: price("cacheWrite")}
 			if prices.Get("input").IsNull() || prices.Get("output").IsNull() {
 				d.Add(prices, `prices need "input" and "output"`, "each is US dollars for a million tokens")
 			}

@@ -126,6 +126,8 @@ func (j *judge) strayReason(calls []model.Call, isExpected func(model.Call) bool
 		return "there is no such tool"
 	case j.stage.rivals[name]:
 		return "a rival's tool"
+	case j.scenario.MaxTurns > 1 && !slices.ContainsFunc(calls, isExpected):
+		return "the expected call did not follow"
 	case slices.ContainsFunc(calls[1:], isExpected):
 		return "the expected tool came later in the reply; match: any accepts that"
 	}

@@ -71,12 +71,12 @@ func (s *series) run(ctx context.Context, bare bool, out *result.Scenario) error
 
 	out.Verdict, out.Borderline = result.Pass, decision.Borderline
 	out.Unsure = !out.Sequential && !s.subject.Baseline && out.Interval[0] < threshold && threshold < out.Interval[1]
-	score := fmt.Sprintf("%s hit %d of %s (%s)", s.subject.Name, out.Hits, text.Count(out.Trials, "trial"), hitrate.Percent(s.count.Rate()))
+	score := fmt.Sprintf("expected %s: %d of %s hit (%s)", strings.Trim(strings.Join(out.Expected, " or "), "()"), out.Hits, text.Count(out.Trials, "trial"), hitrate.Percent(s.count.Rate()))
 	switch mark := hitrate.Percent(threshold); {
 	case decision.Borderline && (s.engine.settings.Strict || !decision.Pass):
-		fail(result.Fail, score+", too close to "+mark+" to pass", breakdown(out.Samples))
+		fail(result.Fail, score+", too close to "+mark+" to pass", "")
 	case !decision.Pass:
-		fail(result.Fail, score+", below "+mark, breakdown(out.Samples))
+		fail(result.Fail, score+", below "+mark, "")
 	case checkPhrasings:
 		for i, phrasing := range out.Phrasings {
 			if phrasing.Hits == 0 {
@@ -114,7 +114,7 @@ func (s *series) hitRate(threshold float64) result.HitRate {
 	return rate
 }
 
-// breakdown lists the misses, for reports that show only a scenario's failures.
+// breakdown lists the ways in which some trials missed.
 func breakdown(samples []result.Trial) string {
 	var lines []string
 	for _, o := range hitrate.Outcomes(samples) {

@@ -26,11 +26,13 @@ type Comparison struct {
 	Broken []*result.Scenario
 }
 
-// Regressed reports whether anything clearly got worse.
-func (c *Comparison) Regressed() bool {
-	return len(c.Broken) > 0 || c.Suite.Direction == stats.Worse ||
-		slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Change.Direction == stats.Worse })
+// Has reports whether any scenario, or the suite, clearly moved in direction d.
+func (c *Comparison) Has(d stats.Direction) bool {
+	return c.Suite.Direction == d || slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Change.Direction == d })
 }
+
+// Regressed reports whether anything clearly got worse.
+func (c *Comparison) Regressed() bool { return len(c.Broken) > 0 || c.Has(stats.Worse) }
 
 // Compare matches scenarios by name and model. Where each run has one model,
 // the two may differ.
@@ -46,6 +48,11 @@ func Compare(before, after *result.Run) (*Comparison, error) {
 		return nil, errors.New("the two runs share no prompt scenario that has a verdict in both; scenarios are matched by name and model")
 	}
 	all := pairs(c.Rows)
+	for _, row := range c.Rows {
+		if row.Old.Unchecked != row.New.Unchecked {
+			return nil, errors.New("one run is of keyword, which is no language model and whose arguments are unchecked; its rates cannot be tested against a model's")
+		}
+	}
 	found := stats.Compare(all)
 	c.Suite = found.Suite
 	for i := range c.Rows {

@@ -168,7 +168,7 @@ func (t *terminal) confusion(m result.Model) {
 			}
 		}
 	}
-	if m.Scenarios < 2 || mistakes == nil {
+	if len(expected) < 2 || mistakes == nil {
 		return
 	}
 	called = slices.Compact(slices.Sorted(slices.Values(called)))

@@ -83,9 +83,7 @@ func (t *terminal) promptHeading(s *result.Scenario) string {
 // where there is no layout.
 func (t *terminal) promptDetails(s *result.Scenario) {
 	for _, f := range s.Failures {
-		if f.Place.Text = ""; len(s.Samples) > 0 && strings.Contains(f.Detail, "× ") {
-			f.Detail = "" // the table below says it better
-		}
+		f.Place.Text = "" // one line of an expectation says too little
 		t.failure(f)
 	}
 	t.outcomes(s)

@@ -104,6 +104,13 @@ func (s Set) YAML() []byte {
 	return source.YAML(tools)
 }
 
+// With returns s with later changes in place of its own to the same subjects.
+func (s Set) With(later Set) Set {
+	return append(slices.DeleteFunc(slices.Clone(s), func(c Change) bool {
+		return slices.ContainsFunc(later, func(l Change) bool { return l.Tool == c.Tool && l.Param == c.Param })
+	}), later...)
+}
+
 // Differing returns the changes whose text is not the server's already.
 func (s Set) Differing(cat *catalog.Catalog) Set {
 	return slices.DeleteFunc(slices.Clone(s), func(c Change) bool {

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/mcprove/mcprove/internal/hitrate"
+	"github.com/mcprove/mcprove/internal/secret"
+	"github.com/mcprove/mcprove/internal/stats"
+	"github.com/mcprove/mcprove/internal/text"
+	"github.com/mcprove/mcprove/result"
+)
+
+// Comparison writes how the hit rates of two runs differ.
+func Comparison(w io.Writer, c *hitrate.Comparison, o Options) error {
+	t := newTerminal(o)
+	first := c.Rows[0]
+	several := slices.ContainsFunc(c.Rows, func(r hitrate.Row) bool { return r.New.Model != first.New.Model })
+	label := func(s *result.Scenario) string {
+		if several {
+			return text.Line(s.Name + " (" + s.Model + ")")
+		}
+		return text.Line(s.Name)
+	}
+	rows := [][]string{{"", "old", "new"}}
+	if first.Old.Model != first.New.Model {
+		rows[0] = []string{"", text.Line("old: " + first.Old.Model), text.Line("new: " + first.New.Model)}
+	}
+	var before, after []stats.Count
+	for _, row := range c.Rows {
+		old, now := hitrate.Count(row.Old), hitrate.Count(row.New)
+		before, after = append(before, old), append(after, now)
+		rows = append(rows, []string{label(row.New), score(old), score(now), t.change(row.Change)})
+	}
+	if len(c.Rows) > 1 {
+		rows = append(rows, []string{"the whole suite", overall(before), overall(after), t.change(c.Suite)})
+	}
+	t.columns("", "<", rows)
+	t.gap()
+	for i, list := range [][]*result.Scenario{c.OnlyOld, c.OnlyNew, c.Broken} {
+		var names []string
+		for _, s := range list {
+			names = append(names, label(s))
+		}
+		if names != nil {
+			heading := []string{"Not compared, from the old run", "Not compared, from the new run", "Call scenarios that passed and now fail"}[i]
+			t.printf("%s: %s\n", heading, text.List(names, 10))
+		}
+	}
+	if c.Blind > 0 {
+		t.printf("%s\n", text.Wrap(fmt.Sprintf("Too few runs: in %d of %s, not even a fall from 100%% to 0%% could show. That takes at least %d runs each; "+
+			"--runs 30 finds most falls of 50 points.", c.Blind, text.Count(len(c.Rows), "scenario"), stats.RunsToShowChange(len(c.Rows))), t.Width))
+	}
+	switch {
+	case c.Regressed():
+		t.printf("%s\n", t.paint(red, "A regression: something clearly got worse."))
+	case c.Has(stats.Better):
+		t.printf("%s\n", t.paint(green, "A clear gain, and no clear loss."))
+	default:
+		t.printf("The data show no clear change.\n")
+	}
+	return t.flush(w)
+}
+
+func (t *terminal) flush(w io.Writer) error {
+	_, err := io.WriteString(w, text.Inert(secret.Redact(t.out.String())))
+	return err
+}
+
+func score(c stats.Count) string {
+	if c.Trials == 0 {
+		return ""
+	}
+	bounds := c.Interval()
+	return fraction(c.Hits, c.Trials) + " " + hitrate.Percent(c.Rate()) + " " + interval(bounds[:])
+}
+
+func overall(counts []stats.Count) string {
+	rate, bounds := stats.Overall(counts)
+	return hitrate.Percent(rate) + " " + interval(bounds[:])
+}
+
+func direction(c stats.Change) string {
+	return map[stats.Direction]string{stats.Worse: "▼ worse", stats.Unclear: "no clear change", stats.Better: "▲ better"}[c.Direction]
+}
+
+func (t *terminal) change(c stats.Change) string {
+	if c.Direction == stats.Unclear {
+		return t.paint(dim, direction(c))
+	}
+	chance := fmt.Sprintf("p = %.3f", c.P)
+	if c.P < 0.001 {
+		chance = "p < 0.001"
+	}
+	return t.paint(map[stats.Direction]style{stats.Worse: red, stats.Better: green}[c.Direction], direction(c)) + " (" + chance + ")"
+}

@@ -1,0 +1,114 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/mcprove/mcprove/internal/advise"
+	"github.com/mcprove/mcprove/internal/stats"
+	"github.com/mcprove/mcprove/internal/text"
+	"github.com/mcprove/mcprove/result"
+)
+
+// Fix writes what fix found, as far as it got, and what that cost.
+func Fix(w io.Writer, o *advise.Outcome, spending []result.Model, options Options) error {
+	t := newTerminal(options)
+	for _, target := range o.Targets {
+		t.target(target)
+	}
+	t.candidates(o.Candidates)
+	if o.Proof != nil {
+		t.proof(o.Proof)
+	}
+	t.gap()
+	for _, m := range spending {
+		t.model(m)
+	}
+	switch {
+	case !o.Finished:
+	case len(o.Targets) == 0:
+		t.printf("%s no prompt scenario fails.\n", t.paint(green, "Nothing needs fixing:"))
+	case o.Proof == nil:
+		t.printf("%s there was no rewrite to test.\n", t.paint(red, "Nothing helped:"))
+	case o.Proof.Accepted:
+		t.printf("%s %s.\n", t.paint(green, "Accepted:"), text.Line(o.Proof.Reason))
+	default:
+		t.printf("%s %s.\n", t.paint(red, "Nothing helped:"), text.Line(o.Proof.Reason))
+	}
+	return t.flush(w)
+}
+
+func (t *terminal) target(target *advise.Target) {
+	t.gap()
+	t.printf("%s %s\n", t.mark(result.Fail), t.promptHeading(target.Baseline))
+	t.outcomes(target.Baseline)
+	t.phrasings(target.Baseline)
+	if target.Written {
+		t.lines(indent, "Written by the advisor, and held back when it rewrote:")
+	} else if target.Held != nil {
+		t.lines(indent, "Held back from the advisor:")
+	}
+	for _, phrasing := range target.Held {
+		t.lines(indent+"  ", `"`+text.Line(phrasing)+`"`)
+	}
+	if len(target.Findings) == 0 {
+		return
+	}
+	t.lines(indent, "What moves the hit rate, from "+score(target.Findings[0].Before)+":")
+	var rows [][]string
+	for _, f := range target.Findings {
+		rows = append(rows, []string{points(f.Pair), fraction(f.After.Hits, f.After.Trials), direction(f.Change), text.Line(text.Clip(f.What, 140))})
+	}
+	t.columns(indent+"  ", ">><<", rows)
+}
+
+func (t *terminal) candidates(list []advise.Candidate) {
+	if len(list) == 0 || len(list) == 1 && list[0].Refused == "" {
+		return
+	}
+	t.gap()
+	t.printf("Rewrites:\n")
+	for i, c := range list {
+		switch {
+		case c.Refused != "":
+			t.lines(indent, text.Line(fmt.Sprintf("%d. refused: %s", i+1, c.Refused)))
+		case c.Screened.Trials > 0:
+			t.lines(indent, fmt.Sprintf("%d. %s in the screening", i+1, fraction(c.Screened.Hits, c.Screened.Trials)))
+		default:
+			t.lines(indent, fmt.Sprintf("%d. not screened", i+1))
+		}
+		for _, change := range c.Wording {
+			t.lines(indent+"   ", text.Line(text.Clip(change.Subject()+": "+change.Text, t.Width-len(indent)-4)))
+		}
+	}
+}
+
+func (t *terminal) proof(p *advise.Proof) {
+	t.gap()
+	t.printf("The wording under test (about %+d tokens in each request):\n", p.Tokens)
+	for i, change := range p.Wording {
+		t.lines(indent, text.Line(change.Subject()))
+		for j, words := range []string{p.Replaced[i], change.Text} {
+			wrapped := text.Indent(text.Wrap(text.Safe(words), t.Width-len(indent)-4), indent+[]string{"  - ", "  + "}[j])
+			t.printf("%s\n", t.paint([]style{red, green}[j], wrapped))
+		}
+	}
+	rows := [][]string{{"On fresh trials", "before", "after", ""}}
+	for i, row := range slices.Concat(p.Targets, p.Others) {
+		words := direction(row.Change)
+		if row.Before.Trials == 0 {
+			words = "sound"
+		} else if row.Short {
+			words += ", still below its threshold"
+		}
+		rows = append(rows, []string{text.Line(row.Name), score(row.Before), score(row.After), words})
+		if i == len(p.Targets)-1 && p.Held.After.Trials > 0 {
+			rows = append(rows, []string{"  of those, on held-back phrasings", score(p.Held.Before), score(p.Held.After)})
+		}
+	}
+	t.gap()
+	t.columns("", "<", rows)
+}
+
+func points(p stats.Pair) string { return fmt.Sprintf("%+.0f", 100*(p.After.Rate()-p.Before.Rate())) }
