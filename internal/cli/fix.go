@@ -161,7 +161,7 @@ func (f *fixCommand) deliver(bench *engine.Bench, accepted wording.Set) error {
 			return err
 		}
 	}
-	f.printf("\nThe wording is in %s. Until the server has it: %s\n", path, text.Shell("mcprove", "run", "--descriptions", path))
+	f.printf("\nThe wording is in %s. Until the server has it, run with %s.\n", path, text.Shell("--descriptions", path))
 	if f.source == "" {
 		return nil
 	}

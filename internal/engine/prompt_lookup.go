@@ -56,10 +56,13 @@ func (s *series) lookUp(ctx context.Context, name string, arguments *jsonval.Obj
 	if arguments == nil {
 		return reply.FromError(reply.CallTool, jsonval.Of([]byte(`{"code":-32602,"message":"The arguments must be a JSON object."}`)))
 	}
+	if r := e.recorded(name, arguments); r != nil {
+		return r
+	}
 	if e.client == nil || !e.client.Live() || !tool.ReadOnly(e.settings.ReadOnly) {
 		return nil
 	}
 	e.alone.RLock()
 	defer e.alone.RUnlock()
-	return e.server.Call(ctx, client.Request{Method: reply.CallTool, Params: jsonval.Obj("name", name, "arguments", arguments)})
+	return e.server.Call(ctx, client.ToolCall(name, arguments))
 }
