@@ -204,7 +204,7 @@ func (i *initCommand) runSuite(ctx context.Context, server address.Server) error
 
 func (i *initCommand) advise() {
 	i.paragraph("These look read-only, but the server does not mark them readOnlyHint", i.offered,
-		fmt.Sprintf(`They are commented out under readOnly in %s. Uncomment those that do not write, then run "mcprove generate".`, i.config.path))
+		fmt.Sprintf("They are commented out under readOnly in %s. Uncomment those that do not write.", i.config.path))
 	steps := [][2]string{
 		{"mcprove run", "run the suite"},
 		{"mcprove generate --coverage edge-cases", "add enum values, boundaries and invalid input"},

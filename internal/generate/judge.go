@@ -19,7 +19,7 @@ var (
 		`NullPointer|NullReference|Traceback \(|\bpanic(ked)?\b|nil pointer|runtime error|index out of (range|bounds)|(division|divide|modulo) by zero|` +
 		`cannot (read|set|destructure) propert|is not (a function|iterable|defined|subscriptable)|NoneType|object has no attribute|unsupported operand|` +
 		`invalid (array length|count value|time value)|maximum call stack|unhandled|uncaught|\n\s+at .+:\d+|output validation|output ?schema|validating tool output`)
-	refusal = regexp.MustCompile(`(?i)invalid|illegal|unknown|unrecogni|must|should|expect|\bnot\b|\bno\b|n.t\b|cannot|unable|empty|blank|\btoo\b|\bbad\b|wrong|pars|[^\x00-\x7f]`)
+	refusal       = regexp.MustCompile(`(?i)invalid|illegal|unknown|unrecogni|must|should|expect|\bnot\b|\bno\b|n.t\b|cannot|unable|empty|blank|\btoo\b|\bbad\b|wrong|pars|[^\x00-\x7f]`)
 	internalError = regexp.MustCompile(`(?i)\binternal (server )?error`)
 	circumstance  = regexp.MustCompile(`(?i)not found|no such|n.t exist|already|\bno (open|active|current|results?|data|match)|` +
 		`not (open|connected|configured|running|initiali|enabled|set\b|logged|authenticated)|unauthori|forbidden|permission|denied|credential|token|api.?key|` +

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lint"
 	"github.com/mcprove/mcprove/internal/sample"
 	"github.com/mcprove/mcprove/internal/schema"
 	"github.com/mcprove/mcprove/internal/secret"
@@ -131,13 +132,14 @@ func (g *generator) drafts(chosen []*catalog.Tool) (drafts []*draft) {
 	if g.Prompts == 0 {
 		return nil
 	}
-	names, overview := g.Catalog.Names(), ""
+	names, similar, overview := g.Catalog.Names(), lint.Similar(g.Catalog), ""
 	for _, t := range chosen {
 		drafts = append(drafts, &draft{
 			file: t.Name, name: t.Name + ": chosen for a plain request", expect: jsonval.Obj("tool", t.Name),
 			question: fmt.Sprintf(askPrompts, present(t), g.Prompts),
 		})
-		if rival := g.rival(t); rival != nil {
+		if at := slices.IndexFunc(similar, func(p lint.Pair) bool { return p.A == t.Name || p.B == t.Name }); at >= 0 {
+			rival := g.Catalog.Tool(map[bool]string{true: similar[at].B, false: similar[at].A}[similar[at].A == t.Name])
 			drafts = append(drafts, &draft{
 				file: t.Name, name: t.Name + ": chosen over " + rival.Name, expect: jsonval.Obj("tool", t.Name),
 				question: fmt.Sprintf(askNearMiss, present(t), present(rival), g.Prompts),
@@ -155,25 +157,6 @@ func (g *generator) drafts(chosen []*catalog.Tool) (drafts []*draft) {
 		d.wanted, d.tools = g.Prompts, names
 	}
 	return drafts
-}
-
-// rival returns the tool whose words are most like t's, if any is much like it.
-func (g *generator) rival(t *catalog.Tool) (rival *catalog.Tool) {
-	likeness := func(a, b string) float64 {
-		x, y := sample.Words(a), sample.Words(b)
-		shared := slices.DeleteFunc(slices.Clone(x), func(w string) bool { return !slices.Contains(y, w) })
-		return float64(len(shared)) / float64(max(len(x), len(y), 1))
-	}
-	best := 0.55
-	for _, other := range g.Catalog.Tools {
-		// A reader is confused with a reader more than with a writer.
-		score := likeness(t.Name, other.Name) + likeness(brief(t.Description), brief(other.Description))/2 +
-			0.1*float64(count(SuggestsReading(t) == SuggestsReading(other)))
-		if other.Name != t.Name && score > best {
-			rival, best = other, score
-		}
-	}
-	return rival
 }
 
 func (d *draft) take(answer *jsonval.Object) (problem string) {

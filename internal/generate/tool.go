@@ -51,7 +51,7 @@ type tool struct {
 	examples []*call // from the description file or from a model
 	base     *call   // the call that the variations start from
 	extra    *call   // a read of what the suite has written
-	broken *call // the first call that showed a fault
+	broken   *call   // the first call that showed a fault
 	works    bool    // base was seen to succeed
 	unique   bool    // it refuses to create the same thing twice
 }

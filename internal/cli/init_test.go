@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"bufio"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mattn/go-shellwords"
+
+	"github.com/mcprove/mcprove/internal/catalog"
+	"github.com/mcprove/mcprove/internal/guide"
+	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/schema"
+	"github.com/mcprove/mcprove/internal/source"
+)
+
+func TestInitOffersLikelyReaders(t *testing.T) {
+	const list = `[{"name": "get_user"}, {"name": "get_or_create_user"}, {"name": "slack_listUsers"}, {"name": "run_query"},
+		{"name": "get_lock", "annotations": {"readOnlyHint": false}}, {"name": "get_*"}]`
+	for answer, want := range map[string][]string{"y": {"get_user", "slack_listUsers"}, "2, 9": {"slack_listUsers"}, "": nil, "all but 2": nil} {
+		i := &initCommand{generator: generator{app: &app{stdout: io.Discard}}, answers: bufio.NewReader(strings.NewReader(answer + "\n"))}
+		i.options.Catalog, _ = catalog.FromValue(jsonval.Of([]byte(list)))
+		if err := i.offerReads(t.Context()); err != nil || !slices.Equal(i.options.ReadOnly, want) || len(i.offered) != 2-len(want) {
+			t.Errorf("%q: confirmed %q and left %q: %v", answer, i.options.ReadOnly, i.offered, err)
+		}
+	}
+}
+
+func TestConfigSchema(t *testing.T) {
+	root := newRoot(&app{})
+	doc := jsonval.AsObject(jsonval.Of(configSchema(root)))
+	if keys := slices.Sorted(slices.Values(doc.Obj("properties").Keys())); !slices.Equal(keys, slices.Sorted(slices.Values(configKeys(root)))) {
+		t.Errorf("the schema has the keys %q", keys)
+	}
+	compiled, err := schema.Compile(doc)
+	paths, _ := filepath.Glob("../../examples/*/mcprove.yaml")
+	if err != nil || len(paths) == 0 {
+		t.Fatal(paths, err)
+	}
+	for _, path := range paths {
+		if v, err := source.ReadValue(path); err != nil || len(compiled.Validate(v)) > 0 {
+			t.Errorf("%s: %v %v", path, err, compiled.Validate(v))
+		}
+	}
+}
+
+func TestCommandsInTheGuidesExist(t *testing.T) {
+	all := guide.Overview + guide.Workflow + guide.Copilot + guide.Prompt(guide.Project{Folder: "scenarios"})
+	for _, m := range regexp.MustCompile("`mcprove ([^`]+)`").FindAllStringSubmatch(all, -1) {
+		words, _ := shellwords.Parse(m[1])
+		cmd, rest, err := newRoot(&app{}).Find(words)
+		if err == nil {
+			err = cmd.ParseFlags(rest)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", m[0], err)
+		}
+	}
+}
