@@ -1,18 +1,37 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 
+	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/source"
+	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
 )
 
 // JSON writes the run file.
 func JSON(w io.Writer, run *result.Run, o Options) error {
-	enc := json.NewEncoder(w)
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
 	if o.Pretty {
 		enc.SetIndent("", "  ")
 	}
-	return enc.Encode(run)
+	if err := enc.Encode(run); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, text.Inert(text.Safe(b.String()))) // both write JSON's own escapes
+	return err
+}
+
+// YAML writes the run file as YAML.
+func YAML(w io.Writer, run *result.Run, _ Options) error {
+	v, err := jsonval.From(run)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, text.Inert(string(source.YAML(v))))
+	return err
 }
