@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/source"
+	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
 )
 
@@ -19,40 +21,68 @@ type outputFlags struct {
 	format          string
 	files           []string
 	verbose, pretty bool
+	annotated       bool // the jobs that made the run have annotated its failures
 }
 
 func (o *outputFlags) register(cmd *cobra.Command) {
 	f := cmd.Flags()
-	f.StringVar(&o.format, "format", "", "the `format` of --output, or else of stdout: json")
+	f.StringVar(&o.format, "format", "", "the `format` of --output, or else of stdout: "+strings.Join(report.Names(), ", "))
 	f.StringArrayVar(&o.files, "output", nil, "write a report to this `file`, in the format of its extension (repeatable)")
 	f.BoolVar(&o.pretty, "pretty", false, "indent JSON")
 	f.BoolVarP(&o.verbose, "verbose", "v", false, "show every call and reply")
 	markSettings(f, "format", "pretty", "verbose")
 	markPaths(f, "output")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
-// check refuses an unknown format before anything runs.
+// check refuses a report that could not be written, before anything is run or paid for.
 func (o *outputFlags) check() error {
-	if o.format != "" && o.format != "json" {
-		return fmt.Errorf("unknown --format %q; use json", o.format)
+	if o.format != "" && report.Named(o.format) == nil {
+		return fmt.Errorf("unknown --format %q; %s", o.format, text.Suggest(o.format, report.Names()))
 	}
 	for _, file := range o.files {
-		if o.format == "" && !strings.EqualFold(filepath.Ext(file), ".json") {
-			return fmt.Errorf("the extension of %s names no format; add --format", file)
+		if info, err := os.Stat(file); file == "" || os.IsPathSeparator(file[len(file)-1]) || err == nil && info.IsDir() {
+			return fmt.Errorf("--output needs a file, such as %s", filepath.Join(file, "run.json"))
+		}
+		if o.formatOf(file) == nil {
+			return fmt.Errorf("the extension of %s names no format; use .json, .yaml, .xml, .html, .md, .csv or .txt, or add --format", file)
 		}
 	}
 	return nil
 }
 
-func (o *outputFlags) write(a *app, run *result.Run) error {
-	opts := report.Options{Color: fancy(a.stdout), Width: terminalWidth(a.stdout), Verbose: o.verbose, Pretty: o.pretty}
-	if o.format != "" && len(o.files) == 0 {
-		return report.JSON(a.stdout, run, opts)
+// formatOf lets --format win for a single file. Among several it serves those
+// whose extension names none, as one report under many names helps nobody.
+func (o *outputFlags) formatOf(file string) report.Format {
+	if own := report.ForFile(file); own != nil && (o.format == "" || len(o.files) > 1) {
+		return own
 	}
-	errs := []error{report.Terminal(a.stdout, run, opts)}
+	return report.Named(o.format)
+}
+
+// write reports a run everywhere that was asked for, even if one place fails.
+func (o *outputFlags) write(a *app, run *result.Run) error {
+	opts := report.Options{Verbose: o.verbose, Pretty: o.pretty}
+	var errs []error
 	for _, file := range o.files {
 		var data bytes.Buffer
-		errs = append(errs, report.JSON(&data, run, opts), source.WriteFile(file, data.Bytes()))
+		err := o.formatOf(file)(&data, run, opts)
+		if err == nil {
+			err = source.WriteFile(file, data.Bytes())
+		}
+		errs = append(errs, err)
+	}
+	if o.format != "" && len(o.files) == 0 {
+		errs = append(errs, report.Named(o.format)(a.stdout, run, opts))
+	} else {
+		opts.Color, opts.Width = fancy(a.stdout), terminalWidth(a.stdout)
+		errs = append(errs, report.Terminal(a.stdout, run, opts))
+	}
+	if onGitHub() {
+		if !o.annotated {
+			a.annotate(report.Annotations(run))
+		}
+		a.summarise(run)
 	}
 	return errors.Join(errs...)
 }

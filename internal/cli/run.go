@@ -3,12 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/mcprove/mcprove"
+	"github.com/mcprove/mcprove/internal/golden"
+	"github.com/mcprove/mcprove/internal/runfile"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/result"
 )
@@ -22,11 +25,14 @@ type runCommand struct {
 	replay replayFlags
 	models modelFlags
 	output outputFlags
+	shard  shardValue
+	watch  bool
 	line   []string // the command as typed, for the hint that repeats it
 }
 
-func newRun(a *app) *cobra.Command {
-	r := &runCommand{app: a}
+func newRun(a *app) *cobra.Command { return (&runCommand{app: a}).command() }
+
+func (r *runCommand) command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "run [PATH...]", GroupID: groupTest,
 		Short: "Run call scenarios and measure hit rates",
@@ -36,19 +42,23 @@ The exit code is 0 if all that ran passed, 1 if a scenario failed, and 2 if ther
 is no verdict: a broken file, nothing to run, no server or no answers.`,
 		Example: `  mcprove run
   mcprove run scenarios --server "python server.py"
-  mcprove run --model claude-sonnet-5-5 --runs auto --output run.json`,
+  mcprove run --model claude-sonnet-5-5 --runs auto --output run.json --output report.html
+  mcprove run --watch`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := r.suite.configure(a, cmd, args); err != nil {
-				return err
+			err := r.prepare(cmd, args)
+			if err == nil && r.watch {
+				return r.keepRunning(cmd, args)
+			} else if err == nil {
+				err = r.once(cmd.Context())
 			}
-			if err := r.output.check(); err != nil {
-				return err
-			}
-			r.line = a.commandLine(cmd, args)
-			return r.once(cmd.Context())
+			r.annotateProblems(err)
+			return err
 		},
 	}
 	r.suite.register(cmd)
+	cmd.Flags().Var(&r.shard, "shard", `run only part I of N of the suite; "report" merges the parts`)
+	cmd.Flags().BoolVar(&r.watch, "watch", false, "run again when a scenario or the server's source changes")
+	markSettings(cmd.Flags(), "shard")
 	r.calls.register(cmd)
 	r.replay.register(cmd)
 	r.models.register(cmd)
@@ -56,9 +66,18 @@ is no verdict: a broken file, nothing to run, no server or no answers.`,
 	return cmd
 }
 
+func (r *runCommand) prepare(cmd *cobra.Command, args []string) error {
+	if err := r.suite.configure(r.app, cmd, args); err != nil {
+		return err
+	}
+	r.line = r.commandLine(cmd, args)
+	return r.output.check()
+}
+
 func (r *runCommand) settings() (c mcprove.Config, err error) {
 	// A mock run must not need the server's variables.
-	if c.ReadOnly, c.Strict = r.config.readOnly, r.calls.strict; !r.replay.mock() {
+	c.ReadOnly, c.Strict, c.GoldenDir = r.config.readOnly, r.calls.strict, r.config.resolve(golden.DefaultDir)
+	if !r.replay.mock() {
 		if c, err = r.calls.config(r.app); err != nil {
 			return c, err
 		}
@@ -87,12 +106,25 @@ func (r *runCommand) once(ctx context.Context) error {
 	} else if startErr != nil {
 		return startErr
 	}
+	var shard *result.Shard
+	if r.shard.count > 0 {
+		scenarios, shard = runfile.Split(scenarios, r.shard.index, r.shard.count, config.Prompts.Models)
+	}
+	if r.models.dryRun {
+		progress.stop()
+		return r.estimate(ctx, runner, scenarios)
+	}
 	run, err := runner.Run(ctx, scenarios...)
 	progress.stop()
+	// Whether anything was tested is a question for all the shards together.
+	idle := shard != nil && shard.Count > 1 && run.Summary.Verdict == result.Skipped
+	if run.Shard = shard; idle {
+		run.Notes = append(run.Notes, fmt.Sprintf("Shard %s has nothing to run.", &r.shard))
+	}
 	for _, word := range r.line {
 		run.Command = append(run.Command, secret.Redact(word))
 	}
-	if err := r.output.write(r.app, run); err != nil {
+	if err := r.output.write(r.app, run); err != nil || idle {
 		return err
 	}
 	return r.conclude(run, err)
@@ -120,8 +152,11 @@ func (a *app) conclude(run *result.Run, err error) error {
 
 // commandLine returns what the user typed, less what chooses scenarios or reports.
 func (a *app) commandLine(cmd *cobra.Command, args []string) []string {
-	words := append([]string{"mcprove", cmd.Name()}, args...)
-	dropped := []string{"only", "shard", "watch", "output", "format", "pretty"}
+	return slices.Concat([]string{"mcprove", cmd.Name()}, args, a.typedFlags(cmd, "only", "shard", "watch", "output", "format", "pretty"))
+}
+
+// typedFlags returns the words of the flags that the user typed, less the dropped ones.
+func (a *app) typedFlags(cmd *cobra.Command, dropped ...string) (words []string) {
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		if !slices.Contains(a.typed, f.Name) || slices.Contains(dropped, f.Name) {
 			return

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcprove/mcprove/internal/runfile"
+)
+
+func init() { register(newReport) }
+
+func newReport(a *app) *cobra.Command {
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use: "report RUN.json...", GroupID: groupImprove,
+		Short: "Render saved runs, and merge shards",
+		Long: `Render the run files that "run --output" wrote. Several become one report: the
+shards of a run, or runs of different scenarios or models. No server or model is asked.
+
+The exit code is that of the whole run. A missing shard means no verdict.`,
+		Example: `  mcprove report run.json --output report.html
+  mcprove report run.json --format markdown
+  mcprove report shard-*.json --output run.json --output junit.xml`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			// mcprove.yaml is not read: its outputs are those of "run", and may be the input here.
+			if err := output.check(); err != nil {
+				return err
+			}
+			files, err := readRuns(args, output.files)
+			if err != nil {
+				return err
+			}
+			run, err := runfile.Merge(files)
+			if err != nil {
+				return err
+			}
+			output.annotated = files[0].Shard != nil
+			if err := output.write(a, run); err != nil {
+				return err
+			}
+			if run.Error != "" {
+				err = errors.New(run.Error)
+			}
+			if run.Interrupted { // that run was, and this command is not
+				run.Interrupted, err = false, errors.Join(errors.New("the run was interrupted"), err)
+			}
+			return a.conclude(run, err)
+		},
+	}
+	output.register(cmd)
+	return cmd
+}
+
+func readRuns(args, outputs []string) ([]runfile.File, error) {
+	if len(args) == 0 {
+		return nil, errors.New(`name a run file; "mcprove run --output run.json" writes one`)
+	}
+	var files []runfile.File
+	var errs []error
+	for _, arg := range args {
+		paths := []string{arg}
+		if _, err := os.Stat(arg); err != nil { // Windows, and the action, leave a pattern to us
+			if matches, _ := filepath.Glob(arg); matches != nil {
+				paths = matches
+			}
+		}
+		for _, path := range paths {
+			if slices.ContainsFunc(outputs, func(output string) bool { return isSameFile(output, path) }) {
+				return nil, fmt.Errorf("--output would overwrite %s, which is to be read; choose another name", path)
+			}
+			run, err := runfile.Read(path)
+			files, errs = append(files, runfile.File{Path: path, Run: run}), append(errs, err)
+		}
+	}
+	return files, errors.Join(errs...)
+}
+
+func isSameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
