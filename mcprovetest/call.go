@@ -1,0 +1,74 @@
+package mcprovetest
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/mcprove/mcprove/internal/engine"
+	"github.com/mcprove/mcprove/internal/expect"
+	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/reply"
+	"github.com/mcprove/mcprove/result"
+	"github.com/mcprove/mcprove/scenario"
+)
+
+// Reply is what a tool answered. Its JSON keeps the server's numbers and order.
+type Reply struct {
+	// Text is all text blocks, joined by newlines, or a JSON-RPC error's message.
+	Text string
+	// IsError is set for a tool error and for a JSON-RPC error.
+	IsError bool
+	// Code is the code of a JSON-RPC error, and otherwise 0.
+	Code int
+	// Value is the structured content; failing that the first text block as
+	// JSON; failing that the text, as a JSON string.
+	Value json.RawMessage
+	// Result is the whole result of the request, and nil for a JSON-RPC error.
+	Result json.RawMessage
+
+	t *testing.T
+}
+
+// Call calls a tool and returns its reply, which may be an error. The arguments
+// are nil, or anything that [json.Marshal] makes an object of. A crash, a
+// timeout, a malformed reply or one that breaks the tool's outputSchema ends the test.
+func (b *Bench) Call(tool string, arguments any) *Reply {
+	b.t.Helper()
+	var raw *reply.Reply
+	b.run(b.oneCall(tool, tool, arguments, "well-formed"), engine.Mode{
+		NoGolden: true,
+		Observe: func(_ *scenario.Scenario, _ result.Verdict, steps []engine.Observation) {
+			for _, step := range steps {
+				raw = step.Reply
+			}
+		},
+	})
+	r := &Reply{Text: raw.Text(), IsError: raw.IsError(), Code: int(raw.Code()), Value: jsonval.Marshal(raw.Value()), t: b.t}
+	if raw.Result != nil {
+		r.Result = jsonval.Marshal(raw.Result)
+	}
+	return r
+}
+
+// Decode reads the reply's Value into target, as [json.Unmarshal] does. It ends
+// the test if the reply is an error or does not fit.
+func (r *Reply) Decode(target any) {
+	r.t.Helper()
+	if r.IsError {
+		r.t.Fatalf("the reply is an error: %s", printable(expect.Clip(r.Text)))
+	}
+	if err := json.Unmarshal(r.Value, target); err != nil {
+		r.t.Fatalf("%v\ngot   %s", err, printable(expect.Clip(string(r.Value))))
+	}
+}
+
+func (b *Bench) oneCall(name, tool string, arguments any, assertion string) scenario.Scenario {
+	b.t.Helper()
+	raw, err := json.Marshal(arguments)
+	if err != nil {
+		b.t.Fatalf("the arguments of %s: %v", tool, err)
+	} else if raw[0] != '{' && string(raw) != "null" {
+		b.t.Fatalf("the arguments of %s are a %T; use a map, a struct or a json.RawMessage that holds an object", tool, arguments)
+	}
+	return scenario.Scenario{Name: name, Steps: []scenario.Step{{Tool: tool, Arguments: raw, Assertions: []scenario.Assertion{{Type: assertion}}}}}
+}
