@@ -1,0 +1,68 @@
+# On every merge request: the call scenarios, and the prompt scenarios on recorded
+# answers, in shards. On a schedule: the live model, with the masked variable
+# ANTHROPIC_API_KEY.
+#
+# Include this file in .gitlab-ci.yml. It expects mcprove's source in
+# tools/mcprove, as a copy or a submodule, and mcprove.yaml at the top.
+.mcprove:
+  image: golang:1.26 # any image in which your server runs
+  variables:
+    GIT_SUBMODULE_STRATEGY: normal
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+
+mcprove-build:
+  extends: .mcprove
+  image: golang:1.26
+  stage: build
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" || $CI_PIPELINE_SOURCE == "schedule"
+  script:
+    - CGO_ENABLED=0 GOWORK=off go build -C tools/mcprove -buildvcs=false -o "$CI_PROJECT_DIR/.mcprove/" ./cmd/mcprove
+  artifacts:
+    paths: [.mcprove/mcprove]
+    expire_in: 1 day
+
+mcprove-test:
+  extends: .mcprove
+  needs: [mcprove-build]
+  parallel: 2 # more for a large suite; without this line, one job runs it all
+  script:
+    # Install what your server needs here.
+    - >-
+      .mcprove/mcprove run --answers answers.jsonl --offline
+      --shard "${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}" --output "shards/${CI_NODE_INDEX:-1}.json"
+  artifacts:
+    when: always
+    paths: [shards/]
+
+mcprove-report:
+  extends: .mcprove
+  needs: [mcprove-build, mcprove-test]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+      when: always
+  script:
+    - .mcprove/mcprove report shards/*.json --output mcprove-report.html --output mcprove-junit.xml
+  artifacts:
+    when: always
+    expose_as: mcprove report
+    paths: [mcprove-report.html]
+    reports:
+      junit: mcprove-junit.xml
+
+mcprove-live:
+  extends: .mcprove
+  needs: [mcprove-build]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  script:
+    # Install what your server needs here.
+    - >-
+      .mcprove/mcprove run --answers answers.jsonl --refresh --diagnose --max-requests 2000
+      --output mcprove-run.json --output mcprove-report.html --output mcprove-junit.xml
+  artifacts:
+    when: always
+    paths: [answers.jsonl, mcprove-run.json, mcprove-report.html]
+    reports:
+      junit: mcprove-junit.xml
