@@ -9,7 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcprove/mcprove/internal/catalog"
+	"github.com/mcprove/mcprove/internal/address"
+	"github.com/mcprove/mcprove/internal/client"
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/patch"
 )
@@ -22,9 +23,7 @@ const awkwardWording = "It's \"new\": `id` ${x} {y} \\d 100% é😀 \"\"\"\n\nSe
 func reword(t *testing.T, dir string, want int, start func() string) {
 	t.Helper()
 	descriptions := func() (list []patch.Edit) {
-		file := filepath.Join(t.TempDir(), "server.json")
-		mcprove(t, dir, 0, "describe", "--server", start(), "--output", file)
-		c, err := catalog.Read(file)
+		c, err := client.Describe(t.Context(), address.Server{Address: start(), Dir: dir}, client.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -20,8 +20,9 @@ type Pair struct {
 }
 
 const (
-	alike      = 0.5
-	shownPairs = 5
+	alike       = 0.5
+	shownPairs  = 5
+	maxPartners = 20 // for each tool, or generated tools would make millions of pairs
 )
 
 // synonyms are verbs that a user's request does not tell apart.
@@ -72,15 +73,21 @@ func Similar(c *catalog.Catalog) []Pair {
 				cosines[j] += v[word] * vectors[j][word]
 			}
 		}
+		var partners []Pair
 		for j := i + 1; j < len(names); j++ {
 			if actions[i] != actions[j] && actions[i] != "" && actions[j] != "" {
 				cosines[j] /= 2
 			}
 			if likeness := math.Round(cosines[j]*100) / 100; likeness > alike {
-				pairs = append(pairs, Pair{names[i], names[j], likeness})
+				partners = append(partners, Pair{names[i], names[j], likeness})
 			}
 		}
+		pairs = append(pairs, closestFirst(partners)[:min(len(partners), maxPartners)]...)
 	}
+	return closestFirst(pairs)
+}
+
+func closestFirst(pairs []Pair) []Pair {
 	slices.SortStableFunc(pairs, func(a, b Pair) int { return cmp.Compare(b.Likeness, a.Likeness) })
 	return pairs
 }

@@ -39,8 +39,10 @@ type site struct {
 	edit    Edit
 }
 
-func (s site) String() string {
-	return fmt.Sprintf("%s:%d", s.file.path, 1+strings.Count(s.file.text[:s.file.literals[s.literal].start], "\n"))
+func (s site) String() string { return s.file.place(s.file.literals[s.literal].start) }
+
+func (f *file) place(offset int) string {
+	return fmt.Sprintf("%s:%d", f.path, 1+strings.Count(f.text[:offset], "\n"))
 }
 
 // Plan finds the old text of every edit under dir, leaving out the files in
@@ -49,10 +51,15 @@ func (s site) String() string {
 func Plan(dir string, edits []Edit, skip ...string) (*Patch, error) {
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.Old == e.New })
 	found := make([][]site, len(edits))
+	traces := make([]string, len(edits)) // where a text starts, in case it is not found whole
 	var files []*file
 	err := walk(dir, skip, func(f *file) {
 		used := false
 		for i, e := range edits {
+			start, _, _ := strings.Cut(strings.TrimSpace(e.Old), "\n")
+			if at := strings.Index(f.text, start[:min(len(start), 30)]); at >= 0 && traces[i] == "" {
+				traces[i] = fmt.Sprintf(" (its start is at %s)", f.place(at))
+			}
 			for j, lit := range f.literals {
 				for _, s := range match(lit, e) {
 					found[i], used = append(found[i], site{f, j, s, e}), true
@@ -66,7 +73,7 @@ func Plan(dir string, edits []Edit, skip ...string) (*Patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	sites, err := choose(dir, edits, found)
+	sites, err := choose(dir, edits, found, traces)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +89,7 @@ func Plan(dir string, edits []Edit, skip ...string) (*Patch, error) {
 }
 
 // choose returns the one site of each edit.
-func choose(dir string, edits []Edit, found [][]site) ([]site, error) {
+func choose(dir string, edits []Edit, found [][]site, traces []string) ([]site, error) {
 	var sites []site
 	var errs []error
 	for i, e := range edits {
@@ -90,8 +97,8 @@ func choose(dir string, edits []Edit, found [][]site) ([]site, error) {
 		case strings.TrimSpace(e.Old) == "":
 			errs = append(errs, fmt.Errorf("%s is empty, so there is no text to look for; add it by hand", e.subject()))
 		case len(found[i]) == 0:
-			errs = append(errs, fmt.Errorf("%s is in no Go, Python, TypeScript, JavaScript, JSON or YAML source under %s; if the server builds it at run time, change it by hand: %q",
-				e.subject(), dir, text.Clip(e.Old, 80)))
+			errs = append(errs, fmt.Errorf("%s is in no Go, Python, TypeScript, JavaScript, JSON or YAML string under %s%s; if the server builds it at run time, change it by hand: %q",
+				e.subject(), dir, traces[i], text.Clip(e.Old, 80)))
 		case len(found[i]) > 1:
 			var places []string
 			for _, s := range found[i] {

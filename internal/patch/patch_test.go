@@ -127,7 +127,7 @@ func TestRefusals(t *testing.T) {
 		{[]string{"a.go", `d = "Old one, and more"`}, tool("Old one", "New"), "is in no Go"},
 		{[]string{"a.py", "def t():\n    '''Old one\n\n    More.'''"}, tool("Old one", "New"), "is in no Go"},
 		{[]string{"a.py", "def t():\n    '''Args:\n      id: Old\n        more'''"}, param("Old", "New"), "is in no Go"},
-		{[]string{"a.ts", "d = `Old ${n}`"}, tool("Old ${n}", "New"), "is in no Go"},
+		{[]string{"a.ts", "d = `Old ${n}`"}, tool("Old ${n}", "New"), "a.ts:1); if the server builds it"},
 		{[]string{"a.go", `d = "Old"`, "b.py", "\nd = 'Old'"}, tool("Old", "New"), "b.py:2); name a narrower"},
 		{[]string{"a.go", `d = ""`}, tool("", "New"), "is empty"},
 		{[]string{"a.go", `d = "Old"`}, append(tool("Old", "A"), param("Old", "B")...), "are one text"},
