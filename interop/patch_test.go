@@ -94,7 +94,7 @@ func TestPatchedGoServer(t *testing.T) {
 
 func TestPatchedPythonServer(t *testing.T) {
 	copyServer(t, "server.py", func(t *testing.T, dir, path string) {
-		reword(t, dir, 11, func() string { return python(path) })
+		reword(t, dir, 10, func() string { return python(path) })
 	})
 }
 
