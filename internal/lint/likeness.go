@@ -103,6 +103,6 @@ func (c *checker) likeness() {
 
 // measure returns the commands that write prompts for a pair of tools, and run them.
 func (c *checker) measure(p Pair) string {
-	generate := []string{"mcprove", "generate", "--model", provider.Default, "--prompts", "3", "--include", p.A + "," + p.B, "-o", "similar"}
-	return text.Shell(append(generate, c.Server...)...) + " && " + text.Shell(append([]string{"mcprove", "run", "similar"}, c.Server...)...)
+	generate := []string{"mcprove", "generate", "--model", provider.Default, "--prompts", "3", "--include", p.A + "," + p.B, "-o", "similar", "--merge"}
+	return text.Shell(append(generate, c.Server...)...) + " && " + text.Shell(append([]string{"mcprove", "run", "similar", "--tag", "model-written"}, c.Server...)...)
 }
