@@ -83,7 +83,7 @@ func (l *lintFlags) run(cmd *cobra.Command, a *app) error {
 	}
 	var counter *provider.Pool
 	if l.countWith != "" {
-		if counter, err = provider.Open(l.countWith, nil); err != nil {
+		if counter, err = a.openModel(l.countWith); err != nil {
 			return err
 		}
 	}
