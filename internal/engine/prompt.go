@@ -129,6 +129,9 @@ func (p *promptRun) run(ctx context.Context) error {
 		})
 	}
 	_ = group.Wait()
+	if settings.Diagnose && ctx.Err() == nil {
+		p.diagnose(ctx)
+	}
 	var err error
 	p.owner.out.Models, err = settings.Roster.Settle()
 	return err
@@ -149,9 +152,7 @@ func (p *promptRun) scenario(ctx context.Context, i int) []result.Scenario {
 		}
 		wg.Go(func() {
 			s := &series{engine: p.owner.Engine, stage: p.stage, scenario: sc, subject: subject, rank: func(slot) int { return i }}
-			if err := s.run(ctx, false, out); err == nil && p.owner.settings.Prompts.Diagnose && out.Verdict == result.Fail {
-				out.Diagnosis = p.diagnose(ctx, subject.Name, out)
-			}
+			_ = s.run(ctx, false, out) // out tells of the error
 			p.owner.enforceWarnings(out)
 		})
 	}
@@ -171,12 +172,24 @@ func (e *Engine) enforceWarnings(out *result.Scenario) {
 	out.Warnings = nil
 }
 
-func (p *promptRun) diagnose(ctx context.Context, subject string, failed *result.Scenario) *result.Diagnosis {
-	advisor, err := p.owner.advisor(subject)
-	if err != nil {
-		return &result.Diagnosis{Advisor: cmp.Or(p.owner.settings.Prompts.Advisor, subject), Error: err.Error()}
+// diagnose asks about each scenario that failed by missing. It comes after all
+// trials, so that it cannot use up their budget or their provider's patience.
+func (p *promptRun) diagnose(ctx context.Context) {
+	var wg sync.WaitGroup
+	for _, i := range p.indexes {
+		for m := range p.owner.results[i] {
+			out := &p.owner.results[i][m]
+			if out.Verdict != result.Fail || !slices.ContainsFunc(out.Samples, func(t result.Trial) bool { return !t.Hit }) {
+				continue
+			}
+			if advisor, err := p.owner.advisor(out.Model); err != nil {
+				out.Diagnosis = &result.Diagnosis{Advisor: cmp.Or(p.owner.settings.Prompts.Advisor, out.Model), Error: err.Error()}
+			} else {
+				wg.Go(func() { out.Diagnosis = advisor.Diagnose(ctx, p.stage.catalog, out) })
+			}
+		}
 	}
-	return advisor.Diagnose(ctx, p.stage.catalog, failed)
+	wg.Wait()
 }
 
 // ErrNoAdvisor says that the only model at hand cannot write.

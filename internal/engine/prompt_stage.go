@@ -100,7 +100,7 @@ func (s *stage) noteAliases(tools []model.Tool) {
 }
 
 func shuffled(tools []model.Tool, seed uint64) (orders [][]model.Tool) {
-	random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // the orders must repeat
+	random := rand.New(rand.NewPCG(seed, 0))
 	for range shuffles {
 		order := slices.Clone(tools)
 		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })

@@ -54,7 +54,7 @@ type Pool struct {
 	gate    *gate
 
 	// stopped ends the waits between attempts, and holds the fatal error.
-	stopped context.Context //nolint:containedctx // a one-way signal with a cause, not a request's scope
+	stopped context.Context
 	stop    context.CancelCauseFunc
 
 	mu       sync.Mutex
@@ -222,5 +222,5 @@ func backoff(failure error, attempt int) time.Duration {
 		wait = *e.RetryAfter
 	}
 	wait = min(wait, longestWait)
-	return wait + rand.N(wait/4+time.Millisecond) //nolint:gosec // jitter needs no secrecy
+	return wait + rand.N(wait/4+time.Millisecond)
 }

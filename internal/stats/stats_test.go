@@ -75,9 +75,15 @@ func TestDocsHoldTheExactTable(t *testing.T) {
 	}
 }
 
-func TestExtremeThresholds(t *testing.T) {
-	for _, threshold := range []float64{0, 0.01, 0.05, 0.5, 0.95, 0.99, 1} {
+func TestEveryThresholdWorks(t *testing.T) {
+	for percent := range 101 {
+		threshold := float64(percent) / 100
 		rule := stats.Sequential{Threshold: threshold, Margin: 0.1, Cap: 100}
+		bad, good := rule.Rates()
+		wronglyPassed, _ := stats.Behaviour(rule, bad)
+		if rightlyPassed, _ := stats.Behaviour(rule, good); percent > 0 && (wronglyPassed > 0.055 || rightlyPassed < 0.975) {
+			t.Errorf("threshold %v has the error rates %v and %v", threshold, wronglyPassed, 1-rightlyPassed)
+		}
 		never, _ := stats.Behaviour(rule, 0)
 		always, _ := stats.Behaviour(rule, 1)
 		if always != 1 || (never == 1) != (threshold == 0) {

@@ -80,7 +80,7 @@ func (e *Endpoint) Post(ctx context.Context, path string, fields *jsonval.Object
 	if err != nil {
 		return nil, Dropped(ctx, err)
 	}
-	defer resp.Body.Close()
+	defer func() { _ = resp.Body.Close() }()
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody))
 	if err != nil {
 		return nil, Dropped(ctx, err)
