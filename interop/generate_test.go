@@ -77,7 +77,7 @@ func TestGeneratedSuitesPassOnReferenceServers(t *testing.T) {
 						t.Errorf("%s: %s", s.Name, s.Verdict)
 					}
 				}
-				t.Logf("%d scenarios", len(run.Scenarios))
+				t.Logf("%s at %s: %d scenarios", name, coverage, len(run.Scenarios))
 				if kept, _ := os.ReadFile(memory); strings.TrimSpace(string(kept)) != graph || contents(t, data)[notes] != before[notes] {
 					t.Errorf("real data changed; the graph is %s", kept)
 				}

@@ -42,7 +42,7 @@ func TestForms(t *testing.T) {
 
 func TestOtherFilesAreNoDescriptions(t *testing.T) {
 	for _, other := range []string{
-		`{name: s, tools: [{name: a}]}`, `{tools: [{name: a}]}`, `{tools: []}`, `{nmae: s, tools: [{name: a, argumnets: {}}]}`,
+		`{name: s, tools: [{name: a}]}`, `{tools: [{name: a}]}`, `{tools: []}`, `{title: s, tools: [{name: a, argumnets: {}}]}`,
 		`{tools: [{name: a, inputSchema: {}, arguments: {}}]}`, `[{name: s, tools: [{name: a}]}]`, `{mcpServers: {a: {command: b}}}`, `7`,
 	} {
 		if catalog.IsDescription(parse(t, other)) {

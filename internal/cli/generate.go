@@ -66,7 +66,7 @@ called only under --allow-writes. A file that you edited is replaced only under 
 			if !slices.Contains([]string{"auto", "json", "yaml"}, format) {
 				return fmt.Errorf("unknown --mcpdesc-format %q; use auto, json or yaml", format)
 			}
-			if err := errors.Join(g.check(), g.openModel()); err != nil {
+			if err := errors.Join(g.check(), g.chooseModel()); err != nil {
 				return err
 			}
 			link, err := g.open(cmd.Context(), file, format)
@@ -126,8 +126,8 @@ func (c *config) scenarioFolder() string {
 	return c.resolve("scenarios")
 }
 
-// openModel uses the config's model only for --prompts: nobody pays for a model unasked.
-func (g *generator) openModel() error {
+// chooseModel uses the config's model only for --prompts: nobody pays for a model unasked.
+func (g *generator) chooseModel() error {
 	o := &g.options
 	if o.ModelName == "" && o.Prompts == 0 {
 		return nil
@@ -138,7 +138,7 @@ func (g *generator) openModel() error {
 	}
 	o.ModelName = cmp.Or(o.ModelName, provider.Default)
 	var err error
-	o.Model, err = provider.Open(o.ModelName, nil)
+	o.Model, err = g.openModel(o.ModelName)
 	return err
 }
 

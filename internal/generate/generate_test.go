@@ -104,11 +104,11 @@ func TestWritesNeverAimAtRealData(t *testing.T) {
 	_, s := written(t, generate.Options{
 		Coverage: generate.EdgeCases, AllowWrites: true,
 		Catalog: tools("list_projects", "list_files path", "create_issue project_id title", "delete_issue project_id issue_id",
-			"delete_project project_id", "update_user id", "write_file path content", "delete_file path", "delete_directory path"),
+			"add_comment issue_id", "list_issues", "delete_project project_id", "update_user id", "write_file path content", "delete_file path", "delete_directory path"),
 		Server: server(func(tool string, args *jsonval.Object) string {
 			calls = append(calls, tool+" "+jsonval.String(args))
 			return map[string]string{
-				"list_projects": `[{"id": "real-project"}]`, "list_files": "[FILE] real.txt\n[DIR] real-dir",
+				"list_projects": `[{"id": "real-project"}]`, "list_issues": `[{"id": "real-issue"}]`, "list_files": "[FILE] real.txt\n[DIR] real-dir",
 				"create_issue": `{"id": "new", "project": {"id": "real-project"}, "user_id": "real-user", "author": {"id": "real-user"}}`,
 			}[tool]
 		}),

@@ -25,10 +25,7 @@ func (t *tool) fit(field sample.Field, f *fact) int {
 		return 0
 	}
 	head, qualifiers := words[len(words)-1], words[:len(words)-1]
-	sameHead, about := head == key[len(key)-1], f.about
-	if len(key) > 1 {
-		about = key[:len(key)-1] // the owner_id of a project is no project's id
-	}
+	sameHead, about := head == key[len(key)-1], f.owner()
 	naming := sample.IsID(f.key) || slices.Contains([]string{"name", "title", "login", "username"}, key[len(key)-1])
 	described := sample.Words(field.Description)
 	// What a tool creates is new, so only its references to other things are filled.
@@ -57,6 +54,14 @@ func (t *tool) fit(field sample.Field, f *fact) int {
 	return 0
 }
 
+// owner returns the words for what a fact names: the owner_id of a project is no project's id.
+func (f *fact) owner() []string {
+	if key := sample.Words(f.key); len(key) > 1 {
+		return key[:len(key)-1]
+	}
+	return f.about
+}
+
 func (t *tool) fitPath(field sample.Field, wanted kind, f *fact) int {
 	switch {
 	case wanted == plain || f.kind == plain || t.role == creates || overlaps(sample.Words(field.Name), []string{"destination", "dest", "dst", "target", "new", "to", "output"}):
@@ -78,13 +83,15 @@ func count(yes bool) int {
 
 // mayUse is the rule that keeps writes harmless. A tool that changes or removes
 // gets only what the suite made, and with it the real things that hold that.
-// A tool that only adds may add to something real.
-func (t *tool) mayUse(f *fact, group *call) bool {
+// A tool that only adds may add to something real, of a kind that no tool creates.
+func (g *generator) mayUse(t *tool, f *fact, group *call) bool {
 	switch {
 	case t.role == reads || f.own:
 		return true
 	case t.role == creates:
-		return !t.Raw.Obj("annotations").Bool("destructiveHint")
+		return !t.Raw.Obj("annotations").Bool("destructiveHint") && !slices.ContainsFunc(g.tools, func(other *tool) bool {
+			return other != t && other.role == creates && len(other.nouns) > 0 && slices.Contains(f.owner(), other.nouns[len(other.nouns)-1])
+		})
 	}
 	return group != nil && f.group == group && group.tool.role == creates && overlaps(t.nouns, group.tool.nouns) &&
 		!overlaps(t.nouns, slices.Concat(f.about, sample.Words(f.key)))
@@ -97,7 +104,7 @@ func (g *generator) bind(c *call, group *call, own bool) *call {
 		var best link
 		rank := 0
 		for _, f := range g.facts {
-			if f.own && !own || f.group != nil && f.group.tool == c.tool || !c.tool.mayUse(f, group) {
+			if f.own && !own || f.group != nil && f.group.tool == c.tool || !g.mayUse(c.tool, f, group) {
 				continue
 			}
 			score := c.tool.fit(field, f)
