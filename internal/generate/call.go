@@ -70,6 +70,8 @@ func (c *call) standalone() *call {
 	return &own
 }
 
+func (c *call) key() string { return c.tool.Name + jsonval.Key(c.args) }
+
 func (c *call) valid() bool { return c.tool.schema.Accepts(c.args) }
 
 func (c *call) fields() []sample.Field { return c.tool.schema.Fields(c.args) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/mcprove/mcprove/internal/reply"
@@ -59,6 +60,9 @@ func (g *generator) improve(ctx context.Context, t *tool, writes bool) {
 			if trial.fault(r) != "" && t.broken == nil {
 				t.broken = c
 			}
+			if !t.works && !c.writes() && c.score() > t.base.score() {
+				t.base = c // the nearest miss is the best start for a person
+			}
 			if r.Outcome == result.Timeout {
 				return
 			} else if !t.works && len(queue) < 4*bindingsPerRound {
@@ -67,6 +71,8 @@ func (g *generator) improve(ctx context.Context, t *tool, writes bool) {
 		}
 	}
 }
+
+var quotedWord = regexp.MustCompile("['\"`]([\\w-]+)['\"`]")
 
 // repairs returns calls that may work where c did not.
 func (g *generator) repairs(c *call, r *reply.Reply, writes bool) (calls []*call) {
@@ -79,6 +85,11 @@ func (g *generator) repairs(c *call, r *reply.Reply, writes bool) (calls []*call
 	}
 	for _, f := range c.fields() {
 		choices := f.Choices()
+		for _, m := range quotedWord.FindAllStringSubmatch(f.Description, -1) {
+			if f.Guessed && !c.linked(f.Path) {
+				choices = append(choices, m[1]) // an enum that only the description states
+			}
+		}
 		for _, v := range choices[:min(len(choices), 3)] {
 			if other := c.with(f.Path, v); !c.tool.writes() && other.valid() {
 				calls = append(calls, other)

@@ -197,11 +197,15 @@ func TestModel(t *testing.T) {
 	text, s := written(t, o)
 	holds(t, text, "{query: login bug}  # model-written: query", "{path: mcprove-scratch.txt, content: Dear team}", "!github.com", "!README",
 		"tags: [model-written]\nprompt:\n  - first\n  - second\nexpect: {tool: write_file}", "search_issues: chosen over list_issues", "noTool: true", "!please", "!HOME")
-	holds(t, fmt.Sprint(s.Warnings), "no usable arguments for list_issues")
+	holds(t, fmt.Sprint(s.Warnings), "usable arguments for list_issues")
 
 	o.Model = model.Func(func(context.Context, *model.Request) (*model.Answer, error) { return nil, errors.New("down") })
 	if _, err := generate.Generate(t.Context(), o); err == nil {
 		t.Error("an outage went unreported")
+	}
+	o.Model = model.Func(func(context.Context, *model.Request) (*model.Answer, error) { return &model.Answer{Text: "Sure!"}, nil })
+	if _, err := generate.Generate(t.Context(), o); err == nil {
+		t.Error("no prompt was written, and that went unreported")
 	}
 }
 
@@ -251,5 +255,21 @@ func TestRealCatalogs(t *testing.T) {
 			}
 			seen[key] = true
 		}
+	}
+}
+
+func TestAReadThatWorksOnlyAfterAWrite(t *testing.T) {
+	files := map[string]bool{}
+	text, s := written(t, generate.Options{
+		Coverage: generate.EdgeCases, AllowWrites: true, Catalog: tools("read_file path", "write_file path"),
+		Server: server(func(tool string, args *jsonval.Object) string {
+			path := args.Str("path")
+			files[path] = files[path] || tool == "write_file" && path != ""
+			return map[bool]string{true: "fine", false: "!no such file"}[files[path]]
+		}),
+	})
+	holds(t, text, "read_file: refuses path of the wrong type", "!skip:")
+	if len(s.Unproven)+len(s.Findings) > 0 {
+		t.Errorf("unproven: %v, findings: %v", s.Unproven, s.Findings)
 	}
 }

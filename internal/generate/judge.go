@@ -146,7 +146,7 @@ var fieldName = regexp.MustCompile(`^[a-z][A-Za-z_]*$`)
 // data: the shape of the reply, and the arguments that come back in it.
 func (t *trial) held(h *history, written *jsonval.Object) (assertions []any) {
 	always := func(test func(args *jsonval.Object, r *reply.Reply) bool) bool {
-		return !slices.ContainsFunc(h.runs, func(r *run) bool { return !test(r.sent[t.call.original()], r.replies[t.call.original()]) })
+		return !slices.ContainsFunc(h.runs, func(r *run) bool { return !test(r.sent[r.trial.call.original()], r.byKey[t.call.key()]) })
 	}
 	first := h.replies(t.call)[0].Value()
 	if !t.call.tool.Raw.Has("outputSchema") && !slices.ContainsFunc(t.call.fields(), func(f sample.Field) bool { return t.call.tool.wants(f) == file }) {

@@ -44,7 +44,7 @@ func newTrial(name string, c *call) *trial {
 func (t *trial) key() string {
 	var b strings.Builder
 	for _, step := range t.call.steps() {
-		b.WriteString(step.tool.Name + jsonval.Key(step.args))
+		b.WriteString(step.key())
 	}
 	return b.String()
 }
@@ -100,10 +100,11 @@ type run struct {
 	undo    []*call
 	sent    map[*call]*jsonval.Object
 	replies map[*call]*reply.Reply
+	byKey   map[string]*reply.Reply // outlasts a change of the original
 }
 
 func (g *generator) start(t *trial) *run {
-	return &run{g, t, t.cleanup(), map[*call]*jsonval.Object{}, map[*call]*reply.Reply{}}
+	return &run{g, t, t.cleanup(), map[*call]*jsonval.Object{}, map[*call]*reply.Reply{}, map[string]*reply.Reply{}}
 }
 
 // send makes one request. It returns nil if a value for it is missing.
@@ -125,7 +126,7 @@ func (r *run) send(ctx context.Context, c *call) *reply.Reply {
 			r.err = errors.Join(fmt.Errorf("the server is gone while calling %s", c.tool.Name), err)
 		}
 	}
-	r.sent[c.original()], r.replies[c.original()] = args, answer
+	r.sent[c.original()], r.replies[c.original()], r.byKey[c.key()] = args, answer, answer
 	return answer
 }
 
@@ -153,7 +154,7 @@ type history struct{ runs []*run }
 func (h *history) replies(step *call) []*reply.Reply {
 	var replies []*reply.Reply
 	for _, r := range h.runs {
-		replies = append(replies, r.replies[step.original()])
+		replies = append(replies, r.byKey[step.key()])
 	}
 	return replies
 }

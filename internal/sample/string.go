@@ -39,6 +39,7 @@ var plausible = map[string]string{
 	"since": formats["date-time"], "until": formats["date-time"], "timezone": "UTC", "tz": "UTC", "zone": "UTC",
 	"language": "en", "lang": "en", "locale": "en-US", "country": "US", "currency": "USD", "city": "Paris", "location": "Paris",
 	"color": "#336699", "version": "1.0.0", "sql": "SELECT 1", "expression": "1 + 1", "json": "{}", "encoding": "utf-8",
+	"revision": "HEAD",
 }
 
 // layouts holds a value for the way that a description spells a date or time.
