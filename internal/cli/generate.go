@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcprove/mcprove"
 	"github.com/mcprove/mcprove/internal/address"
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/client"
@@ -31,7 +32,8 @@ type generator struct {
 	options          generate.Options
 	coverage, folder string
 	verbose          bool
-	files            []string // that hold the suite, once it is written
+	models           mcprove.Prompts // whose keys the server must not get
+	files            []string        // that hold the suite, once it is written
 }
 
 func (g *generator) register(cmd *cobra.Command) {
@@ -168,6 +170,12 @@ func (l *link) close() {
 // open finds the tools, and the server to call if there is one. The caller must close the link.
 func (g *generator) open(ctx context.Context, file, format string) (l *link, err error) {
 	l = &link{options: client.Options{Timeout: g.server.timeout}}
+	if g.models, err = (&modelFlags{}).prompts(g.app); err != nil {
+		return l, err
+	}
+	for _, m := range g.models.Definitions {
+		l.options.Withhold = append(l.options.Withhold, m.KeyEnv)
+	}
 	if file != "" {
 		if g.options.Catalog, err = catalog.ReadAs(file, format); err != nil || !slices.Contains(g.typed, "server") {
 			return l, err

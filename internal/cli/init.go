@@ -189,7 +189,7 @@ func (i *initCommand) runSuite(ctx context.Context, server address.Server) error
 	defer progress.stop()
 	runner, err := mcprove.New(mcprove.Config{
 		Server: mcprove.Server(server), Timeout: i.server.timeout, Progress: progress.update,
-		AllowWrites: i.options.AllowWrites, ReadOnly: i.options.ReadOnly,
+		AllowWrites: i.options.AllowWrites, ReadOnly: i.options.ReadOnly, Prompts: mcprove.Prompts{Definitions: i.models.Definitions},
 	})
 	if err != nil {
 		return err

@@ -166,7 +166,7 @@ func (g *generator) drafts(chosen []*catalog.Tool) (drafts []*draft) {
 }
 
 func (d *draft) take(answer *jsonval.Object) (problem string) {
-	problem = `it has no list of new "prompts"`
+	problem = `"prompts" must list that many different texts`
 	for _, entry := range append(answer.List("prompts"), answer.Str("prompts")) {
 		prompt, _ := entry.(string)
 		prompt = strings.TrimSpace(prompt)
@@ -187,7 +187,7 @@ func (d *draft) take(answer *jsonval.Object) (problem string) {
 	if len(d.prompts) == d.wanted {
 		return ""
 	}
-	return fmt.Sprintf("%d of %d are missing; %s", d.wanted-len(d.prompts), d.wanted, problem)
+	return fmt.Sprintf("only %d of %d could be used; %s", len(d.prompts), d.wanted, problem)
 }
 
 func (g *generator) promptFiles(drafts []*draft) (files []File) {
