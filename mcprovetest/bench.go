@@ -45,6 +45,8 @@ type Bench struct {
 	engine   *engine.Engine
 	golden   *goldenFiles
 	parallel bool
+	// unrecorded is set if no model may be asked, and there is no file of answers.
+	unrecorded bool
 }
 
 // New starts the server, and stops it when t and its subtests have ended.
@@ -55,12 +57,15 @@ func New(t *testing.T, c mcprove.Config) *Bench {
 		t.Fatal(err)
 	}
 	c.GoldenDir = cmp.Or(c.GoldenDir, filepath.Join("testdata", golden.DefaultDir))
+	// MCPROVE_OFFLINE covers all the tests of a module, and some record no answers.
+	unrecorded := c.Prompts.Offline && c.Prompts.Answers == ""
+	c.Prompts.Offline = c.Prompts.Offline && !unrecorded
 	runner, err := mcprove.New(c)
 	if err != nil {
 		t.Fatal(printable(err.Error()))
 	}
 	t.Cleanup(runner.Close)
-	return &Bench{t: t, engine: (*engine.Engine)(runner), golden: &goldenFiles{all: c.Golden != "", update: update}}
+	return &Bench{t: t, engine: (*engine.Engine)(runner), golden: &goldenFiles{all: c.Golden != "", update: update}, unrecorded: unrecorded}
 }
 
 // With returns a Bench on the same connection for t, a subtest of the test that called [New].
@@ -115,17 +120,18 @@ func (b *Bench) Run(scenarios ...scenario.Scenario) {
 func (b *Bench) run(s scenario.Scenario, mode engine.Mode) {
 	t := b.t
 	t.Helper()
+	if b.unrecorded && s.IsPrompt() && s.Skip == "" {
+		noModel(t, "no model may be asked (MCPROVE_OFFLINE), and Config.Prompts.Answers names no recorded answers")
+	}
 	ctx, cancel := deadline(t)
 	defer cancel()
 	run, err := b.engine.Run(ctx, []scenario.Scenario{s}, mode)
-	_, keyless := errors.AsType[*provider.UnavailableError](err)
+	unavailable, keyless := errors.AsType[*provider.UnavailableError](err)
 	switch {
 	case run.Interrupted:
 		t.Fatalf("%s has no verdict: %v", printable(s.Name), context.Cause(ctx))
-	case keyless && !onCI():
-		t.Skip(printable(run.Error))
 	case keyless:
-		t.Fatal(printable(run.Error + "\nCI is set, so this fails and is not skipped"))
+		noModel(t, printable(unavailable.Error())+"; MCPROVE_MODEL=keyword needs no key")
 	}
 	for _, warning := range run.Warnings {
 		t.Log("warning: " + printable(warning))
@@ -145,10 +151,21 @@ func (b *Bench) run(s scenario.Scenario, mode engine.Mode) {
 	}
 }
 
+func noModel(t *testing.T, why string) {
+	t.Helper()
+	if onCI() {
+		t.Fatal(why + "\nCI is set, so this fails and is not skipped")
+	}
+	t.Skip(why)
+}
+
 // tell reports an outcome in the command's words.
 func tell(t *testing.T, s *result.Scenario) {
 	t.Helper()
 	words := printable(report.Details(s))
+	if s.Trials > 0 {
+		words = strings.TrimSpace(fmt.Sprintf("%s: %s\n%s", printable(s.Model), report.Score(s), words))
+	}
 	if slices.ContainsFunc(s.Failures, func(f result.Failure) bool { return f.Record }) {
 		words += "\naccept: MCPROVE_UPDATE=1 " + printable(text.Shell("go", "test", "-run", onlyTest(t.Name())))
 	}
@@ -160,9 +177,6 @@ func tell(t *testing.T, s *result.Scenario) {
 	case result.Error:
 		t.Error("no verdict: " + words)
 	case result.Pass:
-		if s.Trials > 0 {
-			words = strings.TrimSpace(fmt.Sprintf("%s: %s\n%s", printable(s.Model), report.Score(s), words))
-		}
 		if words != "" {
 			t.Log(words)
 		}

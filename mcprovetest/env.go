@@ -45,7 +45,6 @@ func steer(c *mcprove.Config) (update bool, err error) {
 	})
 	flag("MCPROVE_DIAGNOSE", &p.Diagnose)
 	flag("MCPROVE_UPDATE", &update)
-	// One setting covers all the tests of a module, and some record no answers.
 	if p.Answers != "" {
 		flag("MCPROVE_REFRESH", &p.Refresh)
 		p.Offline = p.Offline && !p.Refresh

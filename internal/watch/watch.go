@@ -128,10 +128,8 @@ func (w *Watcher) Wait(ctx context.Context, idle func()) ([]string, error) {
 		case <-w.events.Errors: // events were lost, so anything may have changed
 			return []string{"."}, nil
 		case event := <-w.events.Events:
-			for _, path := range w.affected(event) {
-				if w.matters(path, running) {
-					touched[path], quiet = true, time.After(settle)
-				}
+			for _, path := range w.affected(event, running) {
+				touched[path], quiet = true, time.After(settle)
 			}
 		case <-quiet:
 			maps.DeleteFunc(touched, func(path string, _ bool) bool { return !w.differs(path) })
@@ -146,20 +144,23 @@ func (w *Watcher) Wait(ctx context.Context, idle func()) ([]string, error) {
 	}
 }
 
-// affected returns the files that an event is about, and keeps up with folders that come and go.
-func (w *Watcher) affected(event fsnotify.Event) []string {
+// affected returns what matters of an event, and keeps up with folders that come and go.
+func (w *Watcher) affected(event fsnotify.Event, running bool) []string {
 	path := filepath.Clean(event.Name)
-	if event.Has(fsnotify.Remove) || event.Has(fsnotify.Rename) {
-		maps.DeleteFunc(w.folders, func(folder string, _ bool) bool { return within(folder, path) })
-	}
-	if event.Has(fsnotify.Create) && (w.folders[filepath.Dir(path)] && !foreign(path) || slices.Contains(w.scope.Inputs, path)) {
-		files, _ := w.add(path)
-		return append(files, path)
-	}
-	if event.Op == fsnotify.Chmod {
+	var files []string
+	switch _, isFolder := w.folders[path]; {
+	case event.Op == fsnotify.Chmod:
 		return nil
+	case isFolder && event.Has(fsnotify.Remove|fsnotify.Rename):
+		maps.DeleteFunc(w.folders, func(folder string, _ bool) bool { return within(folder, path) })
+		if !running { // its files leave without events of their own
+			delete(w.sums, path)
+			return []string{path}
+		}
+	case event.Has(fsnotify.Create) && (w.folders[filepath.Dir(path)] && !foreign(path) || slices.Contains(w.scope.Inputs, path)):
+		files, _ = w.add(path)
 	}
-	return []string{path}
+	return slices.DeleteFunc(append(files, path), func(file string) bool { return !w.matters(file, running) })
 }
 
 func (w *Watcher) matters(path string, running bool) bool {

@@ -2,25 +2,25 @@
 
 /** Returns the section, and the function that applies the filters to it. */
 function hitRates(run) {
-  const scored = run.scenarios.filter(s => s.trials > 0);
-  const several = new Set(scored.map(s => s.model)).size > 1;
+  const prompts = run.scenarios.filter(s => s.kind === 'prompt' && s.verdict !== 'skipped');
+  const several = new Set(prompts.map(s => s.model)).size > 1;
   const box = el('.card.chart' + (several ? '.several' : ''));
-  const lane = s => el('a.lane.' + s.verdict, {
-    href: '#scenario-' + s.index,
-    'aria-label': `${s.name}, ${s.model}: ${VERDICTS[s.verdict].word}, ${s.hits}/${s.trials}, interval ${range(s.interval)}`,
-  }, several && el('span.model.dim', {title: s.model}, s.model), plot(s.hits / s.trials, s.interval, s.threshold),
-  score(s), el('span.range.dim', range(s.interval)), mark(s.verdict));
+  const lane = s => el('a.lane.' + s.verdict, {href: '#scenario-' + s.index},
+    el('span.unseen', s.name), several && el('span.model.dim', {title: s.model}, s.model),
+    s.trials > 0 ? [plot(s.hits / s.trials, s.interval, s.threshold), score(s)] : el('span.absent.dim', 'no verdict'),
+    el('span.range.dim', range(s.interval)), mark(s.verdict));
+  const mean = lanes => sum(lanes.map(s => s.hits / s.trials)) / lanes.length || 0;
 
   function update() {
-    const groups = [...groupBy(scored.filter(isChosen), s => `${s.name}\n${place(s.place)}`).values()]
-      .map(lanes => ({lanes, rate: sum(lanes.map(s => s.hits / s.trials)) / lanes.length})).sort((a, b) => a.rate - b.rate);
+    const groups = [...groupBy(prompts.filter(isChosen), s => `${s.name}\n${place(s.place)}`).values()]
+      .map(lanes => ({lanes, rate: mean(lanes.filter(s => s.trials > 0))})).sort((a, b) => a.rate - b.rate);
     const axis = el('.row.axis', {'aria-hidden': true}, el('span'), el('.lane', several && el('span.model'),
       el('span.ticks', [0, 25, 50, 75, 100].map(tick => el('span', {'--at': tick / 100}, tick + '%')))));
     fill(box, groups.length === 0 ? el('p.empty', 'No prompt scenario matches.')
       : [axis, paged(el(''), groups, ({lanes}) => el('.row', el('span.name', lanes[0].name), el('', lanes.map(lane))), 25)]);
   }
   const about = 'Lowest first. The dot is the measured rate, the bar its 95% interval, and the upright line the rate that passes.';
-  return {update, node: scored.length > 0 && section('hit-rates', 'Hit rates', about, box)};
+  return {update, node: prompts.some(s => s.trials > 0) && section('hit-rates', 'Hit rates', about, box)};
 }
 
 const HEAT_LIMIT = 20;
@@ -47,7 +47,7 @@ function heatMap(model) {
       {'--share': (n ?? 0) / row.total, title: n && `${row.expected} → ${tool}: ${n} of ${count(row.total, 'trial')}`}, n && number(n));
   };
   return el('.card.map', el('h3', model.name),
-    scroller('Confusion matrix of ' + model.name, el('table.heat',
+    scroller('Confusion matrix of ' + model.name, el('table.heat' + (sum(columns.map(tool => Math.max(8, tool.length))) <= 48 ? '.few' : ''),
       el('thead', el('tr', el('td.dim.corner', 'expected ↓  called →'), columns.map(tool => el('th', {scope: 'col', title: tool}, el('span', tool))))),
       el('tbody', rows.map(row => el('tr', el('th', {scope: 'row', title: row.expected}, el('span', row.expected)), columns.map(tool => cell(row, tool))))))),
     all.length > rows.length && el('p.dim', `The ${rows.length} most confused of ${number(all.length)} rows.`));
@@ -56,11 +56,11 @@ function heatMap(model) {
 function modelCards(run) {
   const card = m => el('.card.model-card', el('h3', m.name, m.baseline && el('span.chip', 'no language model')),
     m.scenarios > 0 ? [
-      el('p', el('b.big', percent(m.rate)), el('span.dim', ` ${range(m.interval)} over ${count(m.scenarios, 'scenario')}`)), plot(m.rate, m.interval),
+      el('p', el('b.big', percent(m.rate)), el('span.dim', `\u2002${range(m.interval)} over ${count(m.scenarios, 'scenario')}`)), plot(m.rate, m.interval),
     ] : el('p.dim', 'No scenario has a verdict.'),
     facts(
       ['Beats', m.betterThan?.join(', ')],
-      ['In a row', m.passK?.length > 1 && m.passK.slice(1).map((chance, i) => [el('span.nowrap', el('span.dim', `${i + 2} hits `), percent(chance)), '  '])],
+      ['In a row', m.passK?.length > 1 && streaks(m.passK)],
       ['Requests', !m.baseline && number(m.requests) + (m.failedRequests ? `, of which ${number(m.failedRequests)} failed` : '')],
       ['Reused', m.reused > 0 && `${count(m.reused, 'answer')}, recorded ${m.recorded.join(', ')}`],
       ['Tokens', m.tokens.input > 0 && [[m.tokens.input, 'in'], [m.tokens.output, 'out'], [m.tokens.cacheRead, 'read from cache'], [m.tokens.cacheWrite, 'written to cache']]
@@ -72,10 +72,10 @@ function modelCards(run) {
 
 function coverage(run) {
   const called = new Set(run.coverage.called), prompted = new Set(run.coverage.prompted);
-  const level = tool => called.has(tool) + prompted.has(tool);
-  const tools = (run.server.tools ?? []).toSorted((a, b) => level(a) - level(b));
-  const item = tool => el('li' + (level(tool) ? '' : '.bare'), el('code', tool),
-    called.has(tool) && el('span.chip.pass', 'called'), prompted.has(tool) && el('span.chip.pass', 'prompted'), !level(tool) && el('span.chip.error', 'not covered'));
-  return tools.length > 0 && section('coverage', 'Coverage', 'A tool is called if a call to it succeeded, and prompted if a prompt scenario that ran expects it.',
-    el('.card', paged(el('ul.tools'), tools, item, 60)));
+  const groups = groupBy(run.server.tools ?? [], tool => called.has(tool) + 2 * prompted.has(tool));
+  const group = ([label, tone], level) => [[label, ' ', el('b', groups.get(level)?.length)],
+    groups.has(level) && paged(el('ul.tools.' + tone), groups.get(level), tool => el('li', el('code', tool)), 60)];
+  const levels = [['Not covered', 'error'], ['Only called', 'skipped'], ['Only prompted', 'skipped'], ['Called and prompted', 'pass']];
+  return groups.size > 0 && section('coverage', 'Coverage', 'A tool is called if a call to it succeeded, and prompted if a prompt scenario that ran expects it.',
+    el('.card.padded', facts(...levels.map(group))));
 }

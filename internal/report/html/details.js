@@ -74,9 +74,8 @@ function promptDetails(s) {
       [several ? 'Prompts' : 'Prompt', phrasings.length > 0 && phrasings.map((p, i) =>
         el('p', several && el('span.dim', `${i + 1}. `), el('q', p.prompt), several && el('span.dim.nowrap', ` ${p.hits}/${p.trials}`)))],
       ['Expected', s.expected && el('code', s.expected.join(' or '))],
-      ['Hit rate', s.trials > 0 && [
-        `${percent(s.hits / s.trials)}, with a 95% interval of ${range(s.interval)}; it needs ${percent(s.threshold ?? 0)}. `,
-        s.passK?.length > 1 && `The chance of ${s.passK.length} hits in a row is ${percent(s.passK.at(-1))}. `]],
+      ['Hit rate', s.trials > 0 && `${percent(s.hits / s.trials)}, with a 95% interval of ${range(s.interval)}. It needs ${percent(s.threshold ?? 0)}.`],
+      ['In a row', s.passK?.length > 1 && s.hits > 0 && s.hits < s.trials && streaks(s.passK)],
       ['Misses', Object.entries(s.misses ?? {}).map(([cause, n]) => `${n}× ${cause}`).join(', ')],
       ['Outages', s.errors > 0 && [count(s.errors, 'provider error'), ', not counted', s.errorCauses?.map(cause => el('pre', cause))]],
       ['Note', remarks.join(' ')]),
@@ -85,15 +84,19 @@ function promptDetails(s) {
   ];
 }
 
+/** Some values of pass^k, the chance that k trials in a row all hit. */
+const streaks = passK => el('span.streaks', [2, 3, 5, 8].filter(k => k <= passK.length).map(k => el('span', el('span.dim', `${k} hits `), percent(passK[k - 1]))));
+
 /** Lists every trial, misses first. Those that are alike share a row. */
 function trials(samples, several, unchecked) {
-  const alike = groupBy(samples.map((t, i) => ({...t, number: i + 1})), t => JSON.stringify({...t, number: 0, phrasing: t.hit ? 0 : t.phrasing, text: t.calls ? '' : t.text}));
+  const alike = groupBy(samples.map((t, i) => ({...t, number: i + 1})), t => JSON.stringify({...t, number: 0, phrasing: 0, text: t.calls ? '' : t.text}));
   const groups = [...alike.values()].sort((a, b) => a[0].hit - b[0].hit || b.length - a.length);
   return paged(el('ul.trials', {'aria-label': 'Trials'}), groups, group => {
     const t = group[0], numbers = group.map(trial => trial.number), said = group.find(trial => trial.text)?.text;
     const about = [
       `trial${numbers.length > 1 ? 's' : ''} ${numbers.slice(0, 6).join(', ')}${numbers.length > 6 ? ', …' : ''}`,
-      several && !t.hit && `prompt ${t.phrasing + 1}`, t.extra && 'outside the hit rate', t.recorded && `recorded ${t.recorded}`];
+      several && !t.hit && `prompt ${[...new Set(group.map(trial => trial.phrasing + 1))].sort((a, b) => a - b).join(', ')}`,
+      t.extra && 'outside the hit rate', t.recorded && `recorded ${t.recorded}`];
     return el('li', mark(t.hit ? 'pass' : 'fail', t.hit ? 'hit' : 'miss'), el('b.times', `${group.length}×`),
       el('.what',
         t.calls ? t.calls.map(call => el('p', el('code', el('b', call.tool), ' ', !unchecked && call.arguments))) : el('p', el('code', el('b', t.tool))),

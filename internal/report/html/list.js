@@ -50,6 +50,7 @@ function scenarioList(run, changed) {
 
   function choose(name, value) {
     filters[name] = value;
+    if (linked) history.replaceState(null, '', '#');
     linked = null;
     changed();
   }
