@@ -43,7 +43,7 @@ linters:
           files: ["!**/internal/cli/*.go", "!**/cmd/**", "!$test"]
           deny:
             - {pkg: github.com/spf13, desc: flags belong to internal/cli}
-            - {pkg: github.com/mcprove/mcprove/internal/cli, desc: nothing builds on the command}
+            - {pkg: github.com/mcprove/mcprove/internal/cli$, desc: nothing builds on the command}
         anthropic:
           files: ["!**/internal/provider/anthropic/*.go"]
           deny:

@@ -51,9 +51,10 @@ type stdioConn struct {
 	incoming chan jsonrpc.Message
 	outgoing chan []byte
 	ended    chan struct{}
-	why      func(*exchange) outcome // set before ended closes
+	end      func()
 
 	mu      sync.Mutex
+	why     func(*exchange) outcome // set once the output has ended
 	queued  int64
 	written chan int64 // the total, once the writer has stopped
 }
@@ -63,6 +64,7 @@ func newStdioConn(proc *child.Process, t *tap) *stdioConn {
 		proc: proc, tap: t, ended: make(chan struct{}), written: make(chan int64, 1),
 		incoming: make(chan jsonrpc.Message, 64), outgoing: make(chan []byte, 1024),
 	}
+	c.end = sync.OnceFunc(func() { close(c.ended) })
 	go c.write()
 	go c.read()
 	return c
@@ -71,8 +73,11 @@ func newStdioConn(proc *child.Process, t *tap) *stdioConn {
 func (c *stdioConn) Connect(context.Context) (mcp.Connection, error) { return c, nil }
 func (c *stdioConn) SessionID() string                               { return "" }
 
-// Close does nothing: the session stops the process, and that ends the connection.
-func (c *stdioConn) Close() error { return nil }
+// Close only ends reading: it is the session that stops the process.
+func (c *stdioConn) Close() error {
+	c.end()
+	return nil
+}
 
 func (c *stdioConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	select {
@@ -134,7 +139,7 @@ func (c *stdioConn) read() {
 		for _, response := range c.tap.receive(line, nil) {
 			select {
 			case c.incoming <- response:
-			case <-c.proc.Exited(): // the capture is what counts, and the SDK is about to see the end
+			case <-c.ended:
 			}
 		}
 	}
@@ -143,7 +148,7 @@ func (c *stdioConn) read() {
 	c.why = why
 	c.mu.Unlock()
 	c.tap.abortAll(why)
-	close(c.ended)
+	c.end()
 }
 
 // cause explains the end of the output to each request that it left open.
