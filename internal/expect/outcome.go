@@ -134,7 +134,7 @@ func Output(tool *catalog.Tool, r *reply.Reply) *result.Failure {
 	return nil
 }
 
-var errorText = regexp.MustCompile(`^\W{0,6}((?i:error)( executing| calling)?[^:\n]{0,40}:|\w+(Error|Exception):|Traceback \(most recent)`)
+var errorText = regexp.MustCompile(`^\W{0,6}((?i:error)( \w+ing\b[^:]{0,60}| -?\d+)?:|\w+(Error|Exception):|Traceback \(most recent)`)
 
 // HiddenError returns a warning if a success reads like an error, and otherwise "".
 func HiddenError(r *reply.Reply) string {
@@ -143,7 +143,7 @@ func HiddenError(r *reply.Reply) string {
 	}
 	start, _, _ := strings.Cut(r.Text(), "\n")
 	start = start[:min(len(start), 1000)]
-	if !errorText.MatchString(start) || strings.HasPrefix(strings.ToLower(start), "errors") || strings.ContainsAny(start[:1], "{[") {
+	if !errorText.MatchString(start) || strings.ContainsAny(start[:1], "{[") {
 		return ""
 	}
 	return fmt.Sprintf("the reply reads like an error, but isError is not set, so a model will take it for a success: %s", Show(start))
