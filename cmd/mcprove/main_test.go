@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/rogpeppe/go-internal/txtar"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
@@ -68,7 +69,21 @@ var elapsed = regexp.MustCompile(`( in |\()(\d+m)?[\d.]+m?s(\.|\))`)
 // same stdout FILE is cmp, with every elapsed time written as TIME.
 func same(ts *testscript.TestScript, _ bool, args []string) {
 	got := elapsed.ReplaceAllString(ts.ReadFile(args[0]), "${1}TIME${3}")
-	if want := ts.ReadFile(args[1]); got != want {
+	if want := ts.ReadFile(args[1]); got != want && *update {
+		rewrite(ts, args[1], got)
+	} else if got != want {
 		ts.Fatalf("%s differs from %s, and is:\n%s", args[0], args[1], got)
 	}
+}
+
+func rewrite(ts *testscript.TestScript, name, content string) {
+	path := filepath.Join("testdata", ts.Name()+".txtar")
+	archive, err := txtar.ParseFile(path)
+	ts.Check(err)
+	for i, f := range archive.Files {
+		if f.Name == name {
+			archive.Files[i].Data = []byte(content)
+		}
+	}
+	ts.Check(os.WriteFile(path, txtar.Format(archive), 0o644))
 }

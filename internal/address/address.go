@@ -181,10 +181,7 @@ func (t *Target) parseURL(address string) error {
 // parseStdio reads mcptest's stdio://node?args=a,b and stdio:///usr/bin/python?args=-m,pkg.
 func (t *Target) parseStdio(rest string) error {
 	command, query, _ := strings.Cut(rest, "?")
-	command, err := url.PathUnescape(command)
-	if err != nil {
-		return fmt.Errorf("the stdio:// address has a stray %%; write %%25 for it")
-	}
+	command = unescape(command)
 	if runtime.GOOS == "windows" && len(command) > 2 && command[0] == '/' && command[2] == ':' {
 		command = command[1:]
 	}
@@ -194,14 +191,21 @@ func (t *Target) parseStdio(rest string) error {
 		if key != "args" && pair != "" {
 			return fmt.Errorf("a stdio:// address takes only args=, not %q; write %%26 for an & inside an argument", key)
 		}
-		if decoded, err := url.QueryUnescape(value); err == nil {
-			value = decoded // else a stray % stands for itself, as in a browser
-		}
-		if value != "" {
+		if value = unescape(strings.ReplaceAll(value, "+", " ")); value != "" {
 			t.Command = append(t.Command, strings.Split(value, ",")...)
 		}
 	}
 	return nil
+}
+
+var escapes = regexp.MustCompile(`(%[[:xdigit:]]{2})+`)
+
+// unescape decodes as a browser does: a stray % stands for itself.
+func unescape(s string) string {
+	return escapes.ReplaceAllStringFunc(s, func(run string) string {
+		decoded, _ := url.PathUnescape(run) // the pattern admits only valid ones
+		return decoded
+	})
 }
 
 var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)

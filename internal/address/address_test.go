@@ -34,7 +34,7 @@ func TestAddresses(t *testing.T) {
 		`python "my server.py" --flag`:          `["python" "my server.py" "--flag"] []`,
 		"DEBUG=a=b node server.js config.json":  `["node" "server.js" "config.json"] [DEBUG=a=b]`,
 		"npx mcp-remote https://example.com/x":  `["npx" "mcp-remote" "https://example.com/x"] []`,
-		"stdio://node?args=a+b,c%2Cd,100%":      `["node" "a+b" "c%2Cd" "100%"] []`,
+		"stdio://node?args=a+b,c%2Cd,100%":      `["node" "a b" "c" "d" "100%"] []`,
 		"stdio://node?args=a+b,c%2Cd":           `["node" "a b" "c" "d"] []`,
 		"stdio:///usr/bin/python?args=-m,pkg":   `["/usr/bin/python" "-m" "pkg"] []`,
 		"stdio://./run":                         `["./run"] []`,
