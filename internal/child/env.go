@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcprove/mcprove/internal/secret"
 )
@@ -25,13 +26,23 @@ var ordinary = strings.Fields(`
 var ownKeys = strings.Fields(`ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN OPENAI_API_KEY GEMINI_API_KEY GOOGLE_API_KEY
 	MCPROVE_COMPAT_KEY MCPROVE_CLIENT_SECRET`)
 
+var withheld sync.Map
+
+// Withhold adds variables to ownKeys. Like the environment, the list is the whole process's.
+func Withhold(names ...string) {
+	for _, name := range names {
+		withheld.Store(name, true)
+		secret.Add(os.Getenv(name))
+	}
+}
+
 // Env returns a child's environment: ordinary variables, or with inherit all
 // but the withheld ones, and then extra, whose entries are KEY=VALUE or KEY.
-func Env(extra []string, inherit bool, withheld []string) ([]string, error) {
+func Env(extra []string, inherit bool) ([]string, error) {
 	env := []string{}
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		if slices.Contains(ownKeys, strings.ToUpper(name)) || slices.Contains(withheld, name) {
+		if _, added := withheld.Load(name); added || slices.Contains(ownKeys, strings.ToUpper(name)) {
 			secret.Add(value)
 		} else if inherit || isOrdinary(name) {
 			secret.AddNamed(name, value)

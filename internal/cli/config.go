@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mcprove/mcprove/internal/child"
 	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/vars"
 )
@@ -85,6 +86,9 @@ func (a *app) configure(cmd *cobra.Command, folders ...string) error {
 	if c.root != nil {
 		d.Map(c.root, configName, configKeys(cmd.Root())...)
 		c.readOnly = d.Strings(c.root.Get("readOnly"))
+		for _, model := range d.Entries(c.root.Get("models")) {
+			child.Withhold(d.String(model.Value.Get("keyEnv")))
+		}
 	}
 	flags.VisitAll(func(f *pflag.Flag) {
 		if f.Changed || !marked(f, settingMark) {

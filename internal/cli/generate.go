@@ -173,9 +173,6 @@ func (g *generator) open(ctx context.Context, file, format string) (l *link, err
 	if g.models, err = (&modelFlags{}).prompts(g.app); err != nil {
 		return l, err
 	}
-	for _, m := range g.models.Definitions {
-		l.options.Withhold = append(l.options.Withhold, m.KeyEnv)
-	}
 	if file != "" {
 		if g.options.Catalog, err = catalog.ReadAs(file, format); err != nil || !slices.Contains(g.typed, "server") {
 			return l, err

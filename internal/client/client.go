@@ -83,7 +83,7 @@ func New(server address.Server, opts Options) (*Client, error) {
 	}
 	opts.Timeout, opts.Grace = cmp.Or(opts.Timeout, DefaultTimeout), cmp.Or(opts.Grace, 500*time.Millisecond)
 	c := &Client{Options: opts, target: t, plan: firstPlan(t)}
-	if c.env, err = child.Env(t.Env, t.InheritEnv, opts.Withhold); err != nil {
+	if c.env, err = child.Env(t.Env, t.InheritEnv); err != nil {
 		return nil, err
 	}
 	if t.Command == nil && (len(t.Env) > 0 || t.InheritEnv) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/address"
 	"github.com/mcprove/mcprove/internal/catalog"
+	"github.com/mcprove/mcprove/internal/child"
 	"github.com/mcprove/mcprove/internal/client"
 	"github.com/mcprove/mcprove/internal/golden"
 	"github.com/mcprove/mcprove/internal/mock"
@@ -77,7 +78,8 @@ func New(s Settings) (*Engine, error) {
 		e.server = newReplayer(e.replay, &scenario.Scenario{})
 		return e, nil
 	}
-	if e.client, err = client.New(s.Server, client.Options{Timeout: s.Timeout, Withhold: s.Prompts.keyVariables()}); err != nil {
+	child.Withhold(s.Prompts.keyVariables()...)
+	if e.client, err = client.New(s.Server, client.Options{Timeout: s.Timeout}); err != nil {
 		return nil, err
 	}
 	e.server = e.client
