@@ -5,7 +5,7 @@
     - {name: get-structured-content, arguments: {location: Chicago}, assertions: [{type: response-type, path: $.humidity, expected: number}]}
     - {name: get-tiny-image}
     - {name: get-resource-links, arguments: {count: 2}}
-    - {name: get-annotated-message, arguments: {messageType: error, includeImage: true}}
+    - {name: get-annotated-message, arguments: {messageType: success, includeImage: true}}
 - name: invalid input
   tags: plain
   tools:
