@@ -33,7 +33,7 @@ func Read(path string) (*result.Run, error) {
 	switch {
 	case run.Version > result.Version:
 		return nil, source.Newer(path, run.Version, result.Version)
-	case run.Version < 1 || run.Scenarios == nil && err == nil:
+	case run.Scenarios == nil && run.Version < 1, err == nil && (run.Scenarios == nil || run.Version < 1):
 		return nil, fmt.Errorf(`%s is not a run file; "mcprove run --output run.json" writes one`, path)
 	case mistyped != nil:
 		err = fmt.Errorf("%s cannot be a JSON %s", mistyped.Field, mistyped.Value)

@@ -27,6 +27,7 @@ const (
 var (
 	code    = regexp.MustCompile(`(?i)\.(go|py|[cm]?[jt]sx?|rs|java|kts?|scala|cs|fs|rb|php|swift|c|cc|cpp|h|hpp|exs?|dart|lua|zig|sh|ps1)$`)
 	data    = regexp.MustCompile(`(?i)\.(jsonc?|ya?ml|toml|xml|md|txt|csv|sql|graphql|proto|tmpl|mod|ini|cfg)$|^\.env`)
+	suite   = regexp.MustCompile(`(?i)\.(json|ya?ml)$`)
 	skipped = []string{"node_modules", "__pycache__", "site-packages", "vendor", "venv", "target", "obj"}
 )
 
@@ -175,9 +176,8 @@ func (w *Watcher) matters(path string, running bool) bool {
 	case code.MatchString(name):
 		return true
 	}
-	return data.MatchString(name) && (!running || slices.ContainsFunc(w.scope.Inputs, func(input string) bool {
-		return within(path, input) && !slices.Contains(w.scope.Sources, input)
-	}))
+	inInput := slices.ContainsFunc(w.scope.Inputs, func(input string) bool { return within(path, input) })
+	return inInput && suite.MatchString(name) || !running && data.MatchString(name)
 }
 
 func within(path, folder string) bool {

@@ -28,7 +28,7 @@ func TestWhatStartsARun(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer w.Close()
-	if err := w.Follow(Scope{Inputs: []string{"app/scenarios", "bin/server", ""}, Sources: []string{"app"}, Outputs: []string{"app/scenarios/run.json"}}); err != nil {
+	if err := w.Follow(Scope{Inputs: []string{"app/scenarios", "bin/server", ""}, Sources: []string{"app", "app/scenarios"}, Outputs: []string{"app/scenarios/run.json"}}); err != nil {
 		t.Fatal(err)
 	}
 	// expect checks the next change. What was saved before it counts as saved during a run.

@@ -31,7 +31,7 @@ function confusion(run) {
     'Trials by the tool that was expected (rows) and the tool that was called (columns). Green is the right tool, whatever its arguments.', el('.maps', maps));
 }
 
-function heatMap(model) {
+function heatMap(model, _, models) {
   const all = Object.entries(model.confusion).map(([expected, counts]) => {
     const called = new Map(Object.entries(counts)), right = [expected, ...expected.split(' or ')], total = sum([...called.values()]);
     return {expected, called, right, total, wrong: sum([...called].filter(([tool]) => !right.includes(tool)).map(([, n]) => n))};
@@ -47,7 +47,7 @@ function heatMap(model) {
       {'--share': (n ?? 0) / row.total, title: n && `${row.expected} → ${tool}: ${n} of ${count(row.total, 'trial')}`}, n && number(n));
   };
   return el('.card.map', el('h3', model.name),
-    scroller('Confusion matrix of ' + model.name, el('table.heat' + (sum(columns.map(tool => Math.max(8, tool.length))) <= 48 ? '.few' : ''),
+    scroller('Confusion matrix of ' + model.name, el('table.heat' + (sum(columns.map(tool => Math.max(8, tool.length))) <= (models.length > 1 ? 48 : 90) ? '.few' : ''),
       el('thead', el('tr', el('td.dim.corner', 'expected ↓  called →'), columns.map(tool => el('th', {scope: 'col', title: tool}, el('span', tool))))),
       el('tbody', rows.map(row => el('tr', el('th', {scope: 'row', title: row.expected}, el('span', row.expected)), columns.map(tool => cell(row, tool))))))),
     all.length > rows.length && el('p.dim', `The ${rows.length} most confused of ${number(all.length)} rows.`));
@@ -74,7 +74,7 @@ function coverage(run) {
   const called = new Set(run.coverage.called), prompted = new Set(run.coverage.prompted);
   const groups = groupBy(run.server.tools ?? [], tool => called.has(tool) + 2 * prompted.has(tool));
   const group = ([label, tone], level) => [[label, ' ', el('b', groups.get(level)?.length)],
-    groups.has(level) && paged(el('ul.tools.' + tone), groups.get(level), tool => el('li', el('code', tool)), 60)];
+    groups.has(level) && paged(el('ul.tools.' + tone), groups.get(level), tool => el('li', el('code', tool)), 30)];
   const levels = [['Not covered', 'error'], ['Only called', 'skipped'], ['Only prompted', 'skipped'], ['Called and prompted', 'pass']];
   return groups.size > 0 && section('coverage', 'Coverage', 'A tool is called if a call to it succeeded, and prompted if a prompt scenario that ran expects it.',
     el('.card.padded', facts(...levels.map(group))));
