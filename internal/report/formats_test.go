@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/seeded"
 	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/tally"
 	"github.com/mcprove/mcprove/internal/text"
@@ -67,7 +68,7 @@ var hostile = rapid.Custom(func(t *rapid.T) string {
 var obeyed = regexp.MustCompile(`(?m)^[\s\p{Z}]*::|##(vso)?\[|[\x00-\x08\x0b-\x1f\x{9b}\x{202e}]`)
 
 func TestNoFormatSteersATerminalOrARunner(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		s := hostile.Draw(t, "text")
 		run := runOf(s)
 		run.Error = s
@@ -86,7 +87,7 @@ func TestNoFormatSteersATerminalOrARunner(t *testing.T) {
 }
 
 func TestJSONAndYAMLAreExact(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		run := runOf(hostile.Draw(t, "text"))
 		want, _ := json.Marshal(run)
 		for _, format := range []string{"json", "yaml"} {
@@ -99,7 +100,7 @@ func TestJSONAndYAMLAreExact(t *testing.T) {
 }
 
 func TestJUnitIsXMLAndKeepsVerdictsApart(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		s := hostile.Draw(t, "text")
 		type note *struct {
 			Message string `xml:"message,attr"`
@@ -127,7 +128,7 @@ func TestJUnitIsXMLAndKeepsVerdictsApart(t *testing.T) {
 }
 
 func TestCSVHasNoFormula(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		out := render(t, "csv", runOf(hostile.Draw(t, "text")))
 		rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
 		if err != nil || len(rows) != 5 || strings.Join(rows[4][3:11], " ") != "pass 4 5 0 0.8 0.3755 0.9638 0.8" {
@@ -182,7 +183,7 @@ func withoutSpans(line string) string {
 
 func TestMarkdownKeepsForeignTextInCode(t *testing.T) {
 	want := prose(render(t, "markdown", runOf("plain")))
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		if diff := cmp.Diff(want, prose(render(t, "markdown", runOf(hostile.Draw(t, "text")+"x")))); diff != "" {
 			t.Fatal(diff)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mcprove/mcprove/internal/seeded"
 	"github.com/mcprove/mcprove/result"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -30,7 +31,7 @@ func shardOf(names []string, count int) map[string][]int {
 }
 
 func TestShardsAreDisjointCompleteAndStable(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		names := rapid.SliceOfNDistinct(rapid.String(), 1, 30, rapid.ID).Draw(t, "names")
 		count := rapid.IntRange(1, 9).Draw(t, "count")
 		fewer := rapid.Permutation(names).Draw(t, "order")[len(names)/2:]

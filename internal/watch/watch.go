@@ -4,6 +4,7 @@ package watch
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -126,8 +127,11 @@ func (w *Watcher) Wait(ctx context.Context, idle func()) ([]string, error) {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-w.events.Errors: // events were lost, so anything may have changed
-			return []string{"."}, nil
+		case err := <-w.events.Errors:
+			if errors.Is(err, fsnotify.ErrEventOverflow) { // anything may have changed
+				return []string{"."}, nil
+			}
+			return nil, fmt.Errorf("cannot watch files: %w", err)
 		case event := <-w.events.Events:
 			for _, path := range w.affected(event, running) {
 				touched[path], quiet = true, time.After(settle)
