@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"net"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +24,7 @@ import (
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/model"
 	"github.com/mcprove/mcprove/result"
+	"github.com/mcprove/mcprove/scenario"
 )
 
 // shop is a server that notes which of its tools ran.
@@ -154,6 +158,44 @@ func TestModelSeesInstructionsAndResults(t *testing.T) {
 	})}, `{name: s, prompt: p, system: Be brief., maxTurns: 2, replies: {get: {id: 7}}, expect: {tool: drop}}`)
 	if got := fmt.Sprintf("%q %v", last.System, last.Turns[0].Results); got != `"Be brief.\n\nIds are numbers." [{live find false} {live list false} {{"id":7} false}]` {
 		t.Errorf("the model saw %s", got)
+	}
+}
+
+func TestLookupsPreferRepliesThenTheLog(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log.json")
+	entry := `{"scenarioName": "s", "toolName": "%s", "arguments": {"id": 1}, "response": {"success": true, "duration": 1, "result": "logged"}}`
+	content := fmt.Sprintf(`{"version": "1.0.0", "executions": [`+entry+","+entry+","+entry+"]}", "get", "find", "drop")
+	if err := os.WriteFile(log, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var last *model.Request
+	runPrompts(t, mcprove.Config{MockData: log, Prompts: scripted(mcprove.Prompts{Runs: 1}, func(req *model.Request) string {
+		last = req
+		return `get {"id":1}; drop {"id":1}; find {"id":1}; find {"id":2}`
+	})}, `{name: s, prompt: p, maxTurns: 2, replies: {get: canned}, expect: {tool: list}}`)
+	if got := fmt.Sprint(last.Turns[0].Results); got != "[{canned false} {logged false} {logged false} {live find false}]" {
+		t.Errorf("the model saw %s", got)
+	}
+}
+
+func TestServerThatDiesOnALookupFails(t *testing.T) {
+	server := mcp.NewServer(&mcp.Implementation{Name: "frail"}, nil)
+	var connection net.Conn
+	for _, name := range []string{"find", "get"} {
+		mcp.AddTool(server, &mcp.Tool{Name: name}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+			return nil, nil, connection.Close()
+		})
+	}
+	dial := func(ctx context.Context) (mcp.Transport, error) {
+		ours, theirs := net.Pipe()
+		connection = theirs
+		_, err := server.Connect(context.WithoutCancel(ctx), &mcp.IOTransport{Reader: theirs, Writer: theirs}, nil)
+		return &mcp.IOTransport{Reader: ours, Writer: ours}, err
+	}
+	config := mcprove.Config{Server: mcprove.Server{Dial: dial}, ReadOnly: []string{"find"}, Prompts: scripted(mcprove.Prompts{Runs: 1}, func(*model.Request) string { return "find" })}
+	s := runPrompts(t, config, "{name: s, prompt: p, maxTurns: 2, expect: {tool: get}}").Scenarios[0]
+	if s.Verdict != result.Fail || !strings.Contains(s.Failures[0].Message, "looked something up with find") {
+		t.Errorf("got %s, %+v", s.Verdict, s.Failures)
 	}
 }
 
@@ -307,5 +349,25 @@ func TestCutContextIsNoticed(t *testing.T) {
 		if len(s.Warnings) > 0 != warns {
 			t.Errorf("reading %d of 8000 tokens gave the warnings %q", read, s.Warnings)
 		}
+	}
+}
+
+// After changing the example's tools or prompts, serve the model with
+// scripts/live.sh and run the example with --refresh --runs auto.
+func TestExampleAnswersAreCurrent(t *testing.T) {
+	scenarios, err := mcprove.Load("examples/users/scenarios/prompts.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	runner, err := mcprove.New(mcprove.Config{
+		Server:  mcprove.Server{Command: []string{"go", "run", "./examples/users"}},
+		Prompts: mcprove.Prompts{Models: []string{"compat/granite-4.0-350m"}, Answers: "examples/users/answers.jsonl", Offline: true, Runs: scenario.AutoRuns},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer runner.Close()
+	if run, err := runner.Run(t.Context(), scenarios...); err != nil || run.Summary.Verdict != result.Pass {
+		t.Errorf("got %v and %+v", err, run.Scenarios)
 	}
 }

@@ -14,6 +14,8 @@ import (
 // promptLayout is what the rows of prompt scenarios share.
 type promptLayout struct {
 	name, model, score int // the widths of columns; model is 0 if there is only one
+	// repeats holds the scenarios that lack a verdict for the reason just given.
+	repeats map[*result.Scenario]bool
 }
 
 // widestName keeps one long name from pushing all rows out of sight.
@@ -21,10 +23,15 @@ const widestName = 44
 
 func (t *terminal) layoutPrompts(run *result.Run) {
 	var models []string
+	lastError := ""
+	t.prompts.repeats = map[*result.Scenario]bool{}
 	for i := range run.Scenarios {
 		if s := &run.Scenarios[i]; s.Kind == result.KindPrompt && s.Verdict != result.Skipped {
 			t.prompts.name = max(t.prompts.name, min(text.Width(text.Line(s.Name)), widestName))
 			t.prompts.score = max(t.prompts.score, len(fraction(s.Hits, s.Trials)))
+			if s.Verdict == result.Error && len(s.Failures) == 1 {
+				t.prompts.repeats[s], lastError = s.Failures[0].Message == lastError && len(s.Samples) == 0, s.Failures[0].Message
+			}
 			if s.Model != "" && !slices.Contains(models, s.Model) {
 				models, t.prompts.model = append(models, s.Model), max(t.prompts.model, text.Width(text.Line(s.Model)))
 			}
@@ -66,6 +73,8 @@ func (t *terminal) promptHeading(s *result.Scenario) string {
 		parts = append(parts, t.paint(colour, bar(rate)), fmt.Sprintf("%*s %4s", t.prompts.score, fraction(s.Hits, s.Trials), hitrate.Percent(rate)), t.paint(dim, interval(s.Interval)))
 	}
 	switch {
+	case t.prompts.repeats[s]:
+		parts = append(parts, "no verdict, as above")
 	case s.Verdict == result.Error:
 		parts = append(parts, "no verdict")
 	case s.Borderline:
@@ -82,6 +91,9 @@ func (t *terminal) promptHeading(s *result.Scenario) string {
 // promptDetails prints what stands under that line. It also serves Details,
 // where there is no layout.
 func (t *terminal) promptDetails(s *result.Scenario) {
+	if t.prompts.repeats[s] {
+		return
+	}
 	for _, f := range s.Failures {
 		f.Place.Text = "" // one line of an expectation says too little
 		t.failure(f)

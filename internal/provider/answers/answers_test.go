@@ -94,7 +94,9 @@ func TestKilledRunResumes(t *testing.T) {
 func TestRefreshReplacesAllOfAPrompt(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "answers.jsonl")
 	ask(t, open(t, path, "old", false), 0, 1)
-	expect(t, ask(t, open(t, path, "new", true), 0), "new")
+	m := open(t, path, "new", true)
+	expect(t, ask(t, m, 0), "new")
+	flush(t, m)
 	expect(t, ask(t, open(t, path, "", false), 0, 1), "new* missing")
 }
 
@@ -146,6 +148,17 @@ func TestForeignFilesAreRefused(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", content, err, want)
 		}
 	}
+}
+
+func TestNothingIsAskedThatCannotBeSaved(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "folder")
+	m := open(t, filepath.Join(folder, "answers.jsonl"), "", false)
+	write(t, folder, "a file is in the way")
+	m.Live = model.Func(func(context.Context, *model.Request) (*model.Answer, error) {
+		t.Error("the model was asked")
+		return &model.Answer{}, nil
+	})
+	expect(t, ask(t, m, 0), "missing")
 }
 
 func TestSecretsAreNotRecorded(t *testing.T) {

@@ -49,6 +49,9 @@ func (m *Model) Ask(ctx context.Context, req *model.Request) (*model.Answer, err
 		if m.Live == nil {
 			return nil, wire.Errorf(wire.Fatal, "%s; %s", m.Store.whyMissing(under, k, label(req.Prompt)), m.Remedy)
 		}
+		if err := m.Store.prepare(); err != nil {
+			return nil, wire.Errorf(wire.Fatal, "cannot save the answers: %v", err)
+		}
 		answer, err := m.Live.Ask(ctx, req)
 		if err != nil {
 			if why := m.Store.whyStale(under, label(req.Prompt)); why != "" && ctx.Err() == nil {

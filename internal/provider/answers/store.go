@@ -21,6 +21,8 @@ type Store struct {
 	known contents
 	// fresh holds what this run was told.
 	fresh contents
+	// ready is set once the file has been written whole, and can be added to.
+	ready bool
 }
 
 // Open reads the file at path, which need not exist. With refresh, no earlier
@@ -52,6 +54,17 @@ func (s *Store) find(k key) (e *entry, earlier bool) {
 	return s.known.entries[k], true
 }
 
+// prepare finds out that the file can be written, before an answer is paid for.
+func (s *Store) prepare() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.ready {
+		err = s.rewrite()
+		s.ready = err == nil
+	}
+	return err
+}
+
 // put saves an answer at once: a run that is killed has lost nothing.
 func (s *Store) put(under *setup, e *entry) error {
 	s.mu.Lock()
@@ -61,9 +74,6 @@ func (s *Store) put(under *setup, e *entry) error {
 		data = append(line(under), data...)
 	}
 	s.fresh.setups[under.ID], s.fresh.entries[e.key] = under, e
-	if len(s.fresh.entries) == 1 {
-		return s.rewrite()
-	}
 	files.Lock()
 	defer files.Unlock()
 	return appendTo(s.path, data)
