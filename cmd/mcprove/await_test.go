@@ -8,10 +8,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func init() { commands["await"] = await }
+func init() { commands["awaittext"] = awaitText }
 
-// await PATTERN FILE waits until a program in the background has written a match.
-func await(ts *testscript.TestScript, _ bool, args []string) {
+// awaittext PATTERN FILE waits until a program in the background has written a match.
+func awaitText(ts *testscript.TestScript, _ bool, args []string) {
 	var data []byte
 	for range 3000 {
 		if data, _ = os.ReadFile(ts.MkAbs(args[1])); regexp.MustCompile(args[0]).Match(data) {
