@@ -9,7 +9,9 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -27,9 +29,8 @@ const (
 
 var users = mcprove.Server{Command: []string{"go", "run", "../../examples/users"}}
 
-// run points every provider at the local model, and fails unless every
-// scenario gets a verdict.
-func run(t *testing.T, server mcprove.Server, prompts mcprove.Prompts, scenarios []scenario.Scenario) *result.Run {
+// useLocalModel points every provider at the local model.
+func useLocalModel(t *testing.T) {
 	t.Helper()
 	url := os.Getenv("MCPROVE_LIVE_URL")
 	if url == "" {
@@ -38,6 +39,12 @@ func run(t *testing.T, server mcprove.Server, prompts mcprove.Prompts, scenarios
 	for key, value := range fakeapi.Env(url) {
 		t.Setenv(key, value)
 	}
+}
+
+// run fails unless every scenario gets a verdict.
+func run(t *testing.T, server mcprove.Server, prompts mcprove.Prompts, scenarios []scenario.Scenario) *result.Run {
+	t.Helper()
+	useLocalModel(t)
 	prompts.Concurrency = 1 // the model has one slot
 	runner, err := mcprove.New(mcprove.Config{Server: server, Prompts: prompts})
 	if err != nil {
@@ -79,6 +86,17 @@ func TestWireFormats(t *testing.T) {
 				t.Errorf("%d hits, and %+v", out.Scenarios[0].Hits, m)
 			}
 		})
+	}
+}
+
+func TestFix(t *testing.T) {
+	useLocalModel(t)
+	cmd := exec.CommandContext(t.Context(), "go", "run", "./cmd/mcprove", "fix", "examples/confused",
+		"--try", "examples/confused/better.yaml", "--model", local, "--concurrency", "1")
+	cmd.Dir = "../.."
+	out, err := cmd.CombinedOutput()
+	if t.Logf("%s", out); !regexp.MustCompile(`(?m)^(Accepted|Nothing helped|Nothing needs fixing):`).Match(out) {
+		t.Errorf("fix gave no verdict: %v", err)
 	}
 }
 
