@@ -102,9 +102,7 @@ func New(server address.Server, opts Options) (*Client, error) {
 	case t.URL != nil:
 		c.endpoint = newEndpoint(t.URL, t.Headers, nil)
 	case t.Command != nil:
-		if c.started, err = child.Start(t.Command, t.Dir, c.env); err != nil {
-			return nil, c.startError(err)
-		}
+		c.started, _ = child.Start(t.Command, t.Dir, c.env) // Connect tries again, and reports a failure
 	}
 	return c, nil
 }

@@ -183,7 +183,7 @@ func fields(y *yaml.Node, children []*Node) ([]Field, error) {
 var (
 	decimal   = regexp.MustCompile(`^([-+]?)0*(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$`)
 	hasDigit  = regexp.MustCompile(`^[-+]?\.?\d`)
-	radix     = regexp.MustCompile(`^0(x[0-9a-fA-F]{1,200}|o[0-7]{1,200})$`)
+	radix     = regexp.MustCompile(`^0(x[0-9a-fA-F]+|o[0-7]+)$`)
 	notFinite = regexp.MustCompile(`^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 )
 
@@ -212,7 +212,7 @@ func scalar(y *yaml.Node, n *Node) (any, error) {
 	case !strings.ContainsRune("+-.0123456789", rune(s[0])):
 	case notFinite.MatchString(s):
 		return nil, Errorf(n.Place(), "JSON has no number %s; put it in quotes to send it as text", s)
-	case radix.MatchString(s):
+	case len(s) <= 200 && radix.MatchString(s):
 		i, _ := new(big.Int).SetString(s, 0)
 		return json.Number(i.String()), nil
 	case hasDigit.MatchString(s) && decimal.MatchString(s):

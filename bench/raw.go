@@ -1,0 +1,62 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os/exec"
+	"strings"
+)
+
+const calls = 1000
+
+// raw is the least that a client can do: it writes the suite's calls in turn,
+// and looks for each echo in the reply without parsing it.
+func raw(server []string) error {
+	send, finish := rawHTTP(server[0]), func() error { return nil }
+	if !strings.HasPrefix(server[0], "http") {
+		send, finish = rawStdio(server)
+	}
+	send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"raw","version":"1"}}}`, true)
+	send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`, false)
+	for i := range calls {
+		message := fmt.Sprint("hello ", i)
+		if reply := send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo","arguments":{"message":%q}}}`, i+1, message), true); !strings.Contains(reply, message) {
+			return errors.New("wrong reply: " + reply)
+		}
+	}
+	return finish()
+}
+
+type sender func(message string, wait bool) string
+
+func rawStdio(command []string) (sender, func() error) {
+	cmd := exec.Command(command[0], command[1:]...)
+	in, out := must(cmd.StdinPipe()), bufio.NewReader(must(cmd.StdoutPipe()))
+	check(cmd.Start())
+	return func(message string, wait bool) (line string) {
+		must(io.WriteString(in, message+"\n"))
+		for wait && !strings.Contains(line, `"id"`) {
+			line = must(out.ReadString('\n'))
+		}
+		return line
+	}, func() error { return errors.Join(in.Close(), cmd.Wait()) }
+}
+
+func rawHTTP(url string) sender {
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	return func(message string, _ bool) string {
+		req := must(http.NewRequest(http.MethodPost, url, strings.NewReader(message)))
+		req.Header = header.Clone()
+		resp, err := http.DefaultClient.Do(req)
+		check(err)
+		defer func() { _ = resp.Body.Close() }()
+		if id := resp.Header.Get("Mcp-Session-Id"); id != "" {
+			header.Set("Mcp-Session-Id", id)
+			header.Set("Mcp-Protocol-Version", "2025-11-25")
+		}
+		return string(must(io.ReadAll(resp.Body)))
+	}
+}
