@@ -77,7 +77,13 @@ func (t *Target) readFile(path, name string) error {
 	case !servers.Has(name):
 		return fmt.Errorf("%s has no server %q; %s", path, name, text.Suggest(name, names))
 	}
-	if err := t.readEntry(servers.Obj(name), workspace(path)); err != nil {
+	x := &expander{project: workspace(path), overrides: t.Env}
+	for _, item := range slices.Concat(jsonval.AsObject(doc).List("inputs"), jsonval.AsObject(doc).Obj("mcp").List("inputs")) {
+		if input := jsonval.AsObject(item); input.Bool("password") {
+			x.passwords = append(x.passwords, input.Str("id"))
+		}
+	}
+	if err := t.readEntry(servers.Obj(name), x); err != nil {
 		return fmt.Errorf("%s, server %q: %w", path, name, err)
 	}
 	return nil
@@ -94,13 +100,12 @@ func workspace(path string) string {
 }
 
 // readEntry fills t from one server's entry. What t already has, from flags, wins.
-func (t *Target) readEntry(entry *jsonval.Object, project string) error {
-	x := expander{project: project, overrides: t.Env}
+func (t *Target) readEntry(entry *jsonval.Object, x *expander) error {
 	if zed := entry.Obj("command"); zed != nil {
 		entry = jsonval.Obj("command", zed.Get("path"), "args", zed.Get("args"), "env", zed.Get("env"))
 	}
 	if address := cmp.Or(entry.Str("url"), entry.Str("httpUrl"), entry.Str("serverUrl")); address != "" {
-		return t.readRemote(entry, x.expand(address), &x)
+		return t.readRemote(entry, x.expand(address), x)
 	}
 	words := entry.List("command")
 	if command := entry.Str("command"); command != "" {
@@ -112,7 +117,7 @@ func (t *Target) readEntry(entry *jsonval.Object, project string) error {
 	for _, word := range slices.Concat(words, entry.List("args")) {
 		t.Command = append(t.Command, x.expand(word))
 	}
-	t.Dir = project
+	t.Dir = x.project
 	if cwd := x.expand(entry.Str("cwd")); cwd != "" {
 		t.Dir = t.path(cwd)
 	}
@@ -191,6 +196,7 @@ func readEnvFile(path string) ([]string, error) {
 type expander struct {
 	project   string
 	overrides []string // KEY=VALUE
+	passwords []string // the inputs that VS Code would not show
 	unset     []string
 }
 
@@ -237,7 +243,9 @@ func (x *expander) expand(v any) string {
 		if !set && !slices.Contains(x.unset, name+label) {
 			x.unset = append(x.unset, name+label)
 		}
-		secret.AddNamed(name, value)
+		if secret.AddNamed(name, value); m[1] == "input" && slices.Contains(x.passwords, m[2]) {
+			secret.Add(value)
+		}
 		return value
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -29,7 +30,14 @@ type Process struct {
 	unread int64
 }
 
-var running sync.Map // of *Process
+var (
+	running          sync.Map // of *Process
+	adopted, started atomic.Bool
+)
+
+// AdoptStrays lets KillAll reach descendants that have left their process group,
+// where the system allows it. It changes the whole process, so only a command calls it.
+func AdoptStrays() { adopted.Store(adopt()) }
 
 // Start starts a command in dir, with env as its whole environment.
 func Start(command []string, dir string, env []string) (*Process, error) {
@@ -63,6 +71,7 @@ func Start(command []string, dir string, env []string) (*Process, error) {
 		group: g, stdin: pipes[0].w, stdout: pipes[1].r, inbox: pipes[0].r, exited: make(chan struct{}),
 	}
 	running.Store(p, true)
+	started.Store(true)
 	go p.watch(cmd, pipes[2].r)
 	return p, nil
 }
@@ -148,4 +157,7 @@ func KillAll() {
 		p.(*Process).group.kill()
 		return true
 	})
+	if adopted.Load() && started.Load() { // the browser of a login is no stray
+		killStrays()
+	}
 }

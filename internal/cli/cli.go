@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -101,18 +102,22 @@ func Main(args []string) int {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A closed pipe becomes a write error, so that children are still stopped.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	child.AdoptStrays()
 	defer child.KillAll()
 	done := make(chan int, 1)
 	go func() { done <- execute(ctx, &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}, args) }()
-	for {
+	for first := (time.Time{}); ; {
 		select {
 		case code := <-done:
 			return code
 		case <-signals:
-			if ctx.Err() != nil {
+			// One request can arrive twice: timeout(1) signals a process and then its group.
+			if ctx.Err() == nil {
+				first = time.Now()
+				cancel()
+			} else if time.Since(first) > 50*time.Millisecond {
 				return int(exitInterrupted)
 			}
-			cancel()
 		}
 	}
 }

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/mcprove/mcprove/internal/engine"
 	"github.com/mcprove/mcprove/internal/execlog"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/internal/version"
@@ -66,13 +68,12 @@ func (x *exporter) open() error {
 }
 
 // has reports whether every file to be written already holds a scenario's calls.
-func (x *exporter) has(name string) bool {
-	for _, out := range x.outputs {
-		if out.entries[name] == nil {
-			return false
-		}
+func (x *exporter) has(s *scenario.Scenario) bool {
+	same := func(e execlog.Entry, step scenario.Step) bool {
+		args := secret.RedactValue(jsonval.AsObject(jsonval.Of(step.Arguments)).Without())
+		return e.Name() == step.Target() && jsonval.Equal(e.Arguments(), args) // never with variables, which may differ
 	}
-	return true
+	return !slices.ContainsFunc(x.outputs, func(out exportFile) bool { return !slices.EqualFunc(out.entries[s.Name], s.Steps, same) })
 }
 
 func (x *exporter) observe(s *scenario.Scenario, verdict result.Verdict, steps []engine.Observation) {

@@ -35,7 +35,7 @@ their replies in order. A call that was not recorded gets an error that shows th
 			if address != "" {
 				return a.serveHTTP(cmd.Context(), replay.Server(), address)
 			}
-			if err := replay.Server().Run(cmd.Context(), &mcp.StdioTransport{}); !errors.Is(err, io.EOF) {
+			if err := replay.Server().Run(cmd.Context(), &mock.Stdio{}); !errors.Is(err, io.EOF) {
 				return err
 			}
 			return nil

@@ -30,6 +30,7 @@ type recordCommand struct {
 	dir                   string
 	fuzzy                 []string
 	exact, prune, verbose bool
+	whole                 bool // the scenarios are those of the config
 }
 
 func newRecord(a *app) *cobra.Command {
@@ -46,6 +47,8 @@ a step whose assertions fail is never saved. Each file remembers --exact and --f
 			if err := r.suite.configure(a, cmd, args); err != nil {
 				return err
 			}
+			own, _ := a.config.scenarioPaths(nil)
+			r.whole = slices.Equal(own, r.suite.paths)
 			if cmd.Flags().Changed("exact") {
 				r.recording.Exact = &r.exact
 			}
@@ -98,7 +101,7 @@ func (r *recordCommand) run(ctx context.Context, line []string) error {
 	defer runner.Close()
 	e := (*engine.Engine)(runner)
 	chosen = slices.DeleteFunc(chosen, func(s scenario.Scenario) bool {
-		done := r.recording.Incremental && r.export.has(s.Name) && e.Golden().FirstEdited(&r.recording, &s) == len(s.Steps)
+		done := r.recording.Incremental && r.export.has(&s) && e.Golden().FirstEdited(&r.recording, &s) == len(s.Steps)
 		if done {
 			r.recording.Unchanged += len(s.Steps)
 		}
@@ -127,7 +130,7 @@ func (r *recordCommand) list(store *golden.Store, all []scenario.Scenario, run *
 			steps = append(steps, &golden.Step{Scenario: &all[i], Index: n})
 		}
 	}
-	rec, orphans, fate := &r.recording, store.Orphans(steps), "orphaned"
+	rec, orphans, fate := &r.recording, store.Orphans(steps, r.whole), "orphaned"
 	var errs []error
 	if r.prune && !run.Interrupted {
 		fate = "removed"

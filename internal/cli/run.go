@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -121,9 +122,7 @@ func (r *runCommand) once(ctx context.Context) error {
 	if run.Shard = shard; idle {
 		run.Notes = append(run.Notes, fmt.Sprintf("Shard %s has nothing to run.", &r.shard))
 	}
-	for _, word := range r.line {
-		run.Command = append(run.Command, secret.Redact(word))
-	}
+	run.Command = r.line
 	if err := r.output.write(r.app, run); err != nil || idle {
 		return err
 	}
@@ -155,7 +154,8 @@ func (a *app) commandLine(cmd *cobra.Command, args []string) []string {
 	return slices.Concat([]string{"mcprove", cmd.Name()}, args, a.typedFlags(cmd, "only", "shard", "watch", "output", "format", "pretty"))
 }
 
-// typedFlags returns the words of the flags that the user typed, less the dropped ones.
+// typedFlags returns the words of the flags that the user typed, less the dropped
+// ones. It redacts them, as a flag that has no effect has not made its secrets known.
 func (a *app) typedFlags(cmd *cobra.Command, dropped ...string) (words []string) {
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		if !slices.Contains(a.typed, f.Name) || slices.Contains(dropped, f.Name) {
@@ -166,7 +166,12 @@ func (a *app) typedFlags(cmd *cobra.Command, dropped ...string) (words []string)
 			values = list.GetSlice()
 		}
 		for _, value := range values {
-			switch {
+			if name, header, ok := strings.Cut(value, ":"); ok && f.Name == "header" {
+				secret.AddHeader(name, strings.TrimSpace(header))
+			} else if f.Name == "env" || f.Name == "server" || f.Name == "rival" {
+				secret.AddArgs(append(strings.Fields(value), value))
+			}
+			switch value = secret.Redact(value); {
 			case f.NoOptDefVal == "":
 				words = append(words, "--"+f.Name, value)
 			case value == f.NoOptDefVal:

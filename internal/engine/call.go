@@ -12,6 +12,7 @@ import (
 	"github.com/mcprove/mcprove/internal/expect"
 	"github.com/mcprove/mcprove/internal/golden"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/mock"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/text"
@@ -57,6 +58,11 @@ func (r *run) runCall(ctx context.Context, s *scenario.Scenario) *attempt {
 		r.alone.RLock()
 		defer r.alone.RUnlock()
 	}
+	for _, o := range s.Overrides {
+		if r.client == nil && !slices.ContainsFunc(s.Steps, func(step scenario.Step) bool { return step.Tool == o.Tool || vars.Has(step.Tool) }) {
+			a.warn(fmt.Sprintf("mockOverride names the tool %q, which no step calls", o.Tool))
+		}
+	}
 	start := time.Now()
 	for a.step = range s.Steps {
 		if ctx.Err() != nil || !a.runStep(ctx, &s.Steps[a.step]) {
@@ -71,6 +77,14 @@ func (r *run) runCall(ctx context.Context, s *scenario.Scenario) *attempt {
 func (a *attempt) fail(f result.Failure) {
 	a.add(f)
 	a.out.Verdict = result.Fail
+}
+
+func (a *attempt) warn(message string) {
+	if a.settings.Strict {
+		a.fail(result.Failure{Message: message, Hint: "--strict turns this warning into a failure"})
+	} else {
+		a.out.Warnings = append(a.out.Warnings, message)
+	}
 }
 
 // abstain records why the current step can have no verdict.
@@ -99,6 +113,9 @@ func (a *attempt) runStep(ctx context.Context, step *scenario.Step) bool {
 	}
 	before := len(a.out.Failures)
 	r := a.server.Call(ctx, req)
+	if r.Code() == mock.CodeUnrecorded { // from "mcprove mock", and no error of the server's
+		r = reply.Failed(r.Method, result.NotSent, r.Text(), "")
+	}
 	if ctx.Err() != nil && !r.Answered() {
 		return false
 	}
@@ -199,10 +216,14 @@ func (a *attempt) judge(ctx context.Context, step *scenario.Step, req client.Req
 			a.fail(*f)
 		}
 	}
-	if warning := expect.HiddenError(r); warning != "" && a.settings.Strict {
-		a.fail(result.Failure{Message: name + ": " + warning, Hint: "--strict turns this warning into a failure"})
-	} else if warning != "" {
-		a.out.Warnings = append(a.out.Warnings, name+": "+warning)
+	if warning := expect.HiddenError(r); warning != "" {
+		a.warn(name + ": " + warning)
+	}
+	if r.IsError() && step.Tool != "" && a.server.Tool(ctx, name) == nil {
+		// A test of an unknown tool is fine, but a typo would pass as one.
+		if tools, _ := a.server.Catalog(ctx); text.Nearest(name, tools.Names()) != "" {
+			a.warn(a.errorHint(ctx, step, name))
+		}
 	}
 	for _, assertion := range step.Assertions {
 		if check, err := a.compile(assertion); err != nil {
@@ -261,10 +282,10 @@ func (a *attempt) save(step *scenario.Step, r *reply.Reply) {
 			a.unusable(err, save.Place)
 			continue
 		}
-		switch found := expect.Select(query, r.Value()); len(found) {
-		case 0:
+		switch found := expect.Select(query, r.Value()); {
+		case len(found) == 0:
 			a.fail(result.Failure{Message: fmt.Sprintf("cannot save %s: nothing is at %s", save.Name, path), Place: save.Place, Got: expect.Show(r.Value())})
-		case 1:
+		case query.Singular(), len(found) == 1 && strings.Contains(path, "?"): // a filter picks one out
 			a.saved[save.Name] = found[0]
 		default:
 			a.saved[save.Name] = found

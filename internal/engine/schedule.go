@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -54,10 +55,17 @@ func (r *run) findCulprits(ctx context.Context, first []*attempt) {
 			found = found || again[i] != nil && again[i].cutOff()
 		}
 	}
+	if suspects > 1 {
+		r.out.Notes = append(r.out.Notes, fmt.Sprintf("A crash or a hang cut off %d scenarios that ran in parallel. Each ran again alone, so its calls were made twice.", suspects))
+	}
 	for i, a := range first {
 		switch {
 		case a == nil:
 		case found || ctx.Err() != nil:
+			if b := again[i]; b != nil && !b.cutOff() && b.out.Verdict == result.Fail && a.out.Steps[a.out.Failures[0].Step-1].Outcome == result.Lost {
+				b.out.Verdict = result.Error
+				b.out.Failures[0].Hint = "another scenario's crash cut this one off, and its second run may have met what the first had written"
+			}
 			r.settle(i, again[i])
 		default:
 			a.out.Failures[len(a.out.Failures)-1].Hint = "this does not happen when the scenario runs alone, so look for a fault under concurrent calls"

@@ -143,7 +143,7 @@ func (c *Check) Failure(r *reply.Reply) *result.Failure {
 		label += " at " + c.Path
 		found := Select(*c.query, s.value)
 		// A mistyped path must not pass, so "not" does not excuse it.
-		if c.query.Singular() && len(found) == 0 {
+		if len(found) == 0 && !c.query.Anchored(s.value) {
 			return &result.Failure{Message: "nothing is at " + c.Path, Place: c.Place, Got: Show(s.value)}
 		}
 		if s.value, s.narrowed, s.several = found, true, !c.query.Singular(); !s.several {

@@ -74,9 +74,11 @@ func TestAssertions(t *testing.T) {
 			}
 		}
 	}
-	inverted, _ := Compile(scenario.Assertion{Type: "equals", Path: "$.nmae", Expected: []byte(`1`), Not: true})
-	if f := inverted.Failure(user); f == nil || !strings.Contains(f.Message, "nothing is at $.nmae") {
-		t.Errorf("a mistyped path gave %+v", f)
+	for _, path := range []string{"$.nmae", "$.tgas[*].name"} {
+		inverted, _ := Compile(scenario.Assertion{Type: "equals", Path: path, Expected: []byte(`1`), Not: true})
+		if f := inverted.Failure(user); f == nil || !strings.Contains(f.Message, "nothing is at "+path) {
+			t.Errorf("a mistyped path gave %+v", f)
+		}
 	}
 }
 

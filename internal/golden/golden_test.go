@@ -80,6 +80,7 @@ var realChanges = []change{
 	{name: "a masked key is lost", masks: Masks{Fuzzy: []string{"took"}}, before: `{"took":1}`, after: `{}`},
 	{name: "beside a masked path", masks: Masks{Fuzzy: []string{"$.a.n"}}, before: `{"a":{"n":1},"n":1}`, after: `{"a":{"n":2},"n":2}`},
 	{name: "a mask named like the envelope", masks: Masks{Fuzzy: []string{"text", "content"}}, before: `"a"`, after: `"b"`},
+	{name: "a server's own redaction ends", before: `{"ssn":"[redacted]"}`, after: `{"ssn":"123"}`},
 	{name: "text that reads like a mask", before: `{"a":"<any>"}`, after: `{"a":"other"}`},
 	{name: "mcptest's id mask hides no null", masks: Masks{Fuzzy: []string{"id"}}, before: `{"id":1}`, after: `{"id":null}`},
 }
@@ -95,7 +96,9 @@ var harmlessChanges = []change{
 	{name: "a fresh saved id", saved: [2]string{"43", "44"}, before: `{"id":43,"note":"made user 43."}`, after: `{"id":44,"note":"made user 44."}`},
 	{name: "a fresh saved handle", saved: [2]string{`"handle-a"`, `"handle-b"`}, masks: Masks{Exact: true}, before: `{"ref":"handle-a"}`, after: `{"ref":"handle-b"}`},
 	{name: "a count that equalled the saved id", saved: [2]string{"1", "2"}, before: `{"id":1,"count":1,"s":"1 user"}`, after: `{"id":2,"count":1,"s":"1 user"}`},
-	{name: "an id that now equals an argument", args: `{"limit":5}`, before: `{"id":4}`, after: `{"id":5}`},
+	{name: "a count in a sentence", saved: [2]string{"10", "11"}, before: `"10 results"`, after: `"10 results"`},
+	{name: "an id that equalled a limit", args: `{"limit":5}`, before: `{"id":5}`, after: `{"id":6}`},
+	{name: "an id that now equals an argument", args: `{"age":5}`, before: `{"id":4}`, after: `{"id":5}`},
 	{name: "a masked name at depth", masks: Masks{Fuzzy: []string{"took", "timestamp"}}, before: `{"a":[{"took":1,"timestamp":1}]}`, after: `{"a":[{"took":{"ms":2},"timestamp":2}]}`},
 	{name: "a masked path", masks: Masks{Fuzzy: []string{"$.a[*].n"}}, before: `{"a":[{"n":1}]}`, after: `{"a":[{"n":2}]}`},
 	{name: "the protocol's envelope", before: `{"content":[]}`, after: `{"content":[],"isError":false,"resultType":"complete","ttlMs":5,"_meta":{"io.modelcontextprotocol/serverInfo":{}}}`},
@@ -154,7 +157,7 @@ func TestEveryStepHasItsOwnFile(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	if orphans := store.Orphans(steps[1:]); !slices.Equal(orphans, rec.New[:1]) {
+	if orphans := store.Orphans(steps[1:], false); !slices.Equal(orphans, rec.New[:1]) {
 		t.Errorf("orphans: %v", orphans)
 	}
 }
@@ -173,6 +176,9 @@ func TestFilesOfMcptest(t *testing.T) {
 			t.Fatal(err)
 		}
 		step := NewStep(&scenario.Scenario{Name: "検索", Steps: []scenario.Step{{Tool: "t"}}}, 0, nil)
+		if part, whole := store.Orphans(nil, false), store.Orphans(nil, true); len(part) != 0 || len(whole) != 1 {
+			t.Errorf("orphans of a part of the suite: %v; of all: %v", part, whole)
+		}
 		same, _ := store.Check(step, read(t, c.same))
 		differs, err := store.Check(step, read(t, c.differs))
 		if same != nil || differs == nil || differs.Diff == nil || err != nil || store.Note() == "" || store.Note() != "" {

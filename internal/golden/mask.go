@@ -1,8 +1,10 @@
 package golden
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +13,8 @@ import (
 
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/secret"
+	"github.com/mcprove/mcprove/internal/vars"
+	"github.com/mcprove/mcprove/scenario"
 )
 
 // The placeholders. One with a type, such as <id:number>, keeps that type.
@@ -68,6 +72,8 @@ func ParseFuzzy(list string) ([]string, error) {
 			if _, err := jsonval.ParseQuery(field); err != nil {
 				return nil, fmt.Errorf("%s: %w", field, err)
 			}
+		} else if strings.ContainsAny(field, "[*") {
+			return nil, fmt.Errorf("%s is no name; a JSONPath starts with $, as in $.%[1]s", field)
 		}
 		if field != "" {
 			fields = append(fields, field)
@@ -108,9 +114,9 @@ func (m *masker) value(v any, key string, at jsonval.Path, chosen map[string]boo
 		}
 		return out
 	case *jsonval.Object:
-		out := jsonval.Obj()
+		out, names := jsonval.Obj(), m.keys(v)
 		for k, item := range v.All() {
-			name := m.key(k, v)
+			name := cmp.Or(names[k], k)
 			if chosen == nil && isPayload(k) {
 				out.Set(name, m.value(item, "", nil, m.choose(item)))
 			} else {
@@ -122,13 +128,17 @@ func (m *masker) value(v any, key string, at jsonval.Path, chosen map[string]boo
 	return m.scalar(v, key)
 }
 
-// key masks the key of a map that is indexed by id, unless two keys would become one.
-func (m *masker) key(key string, in *jsonval.Object) string {
-	masked := m.text(key)
-	if masked != key && slices.ContainsFunc(in.Keys(), func(other string) bool { return other != key && m.text(other) == masked }) {
-		return key
+// keys masks the keys of a map that is indexed by id, except where two would become one.
+func (m *masker) keys(o *jsonval.Object) map[string]string {
+	names, count := map[string]string{}, map[string]int{}
+	for key := range o.All() {
+		if masked := m.text(key); masked != key {
+			names[key] = masked
+			count[masked]++
+		}
 	}
-	return masked
+	maps.DeleteFunc(names, func(_, masked string) bool { return count[masked] > 1 || o.Has(masked) })
+	return names
 }
 
 func (m *masker) choose(payload any) map[string]bool {
@@ -161,7 +171,7 @@ func (m *masker) scalar(v any, key string) any {
 	if !ok || m.step.sent(v) || s == secret.Mark {
 		return v
 	}
-	for _, variable := range m.step.Variables {
+	for _, variable := range m.variables() {
 		// A saved id of 1 is not the count that happens to be 1.
 		if jsonval.Equal(variable.Value, v) && (len(s) >= distinctive || idKey.MatchString(key) || slices.Contains(variable.Keys, key)) {
 			return m.use(variable)
@@ -176,16 +186,30 @@ func (m *masker) scalar(v any, key string) any {
 	return v
 }
 
+// variables returns those that may stand for values. In the step that saves
+// one, it would hide any change, so an exact file holds the value there.
+func (m *masker) variables() []Variable {
+	if !m.Exact {
+		return m.step.Variables
+	}
+	return slices.DeleteFunc(slices.Clone(m.step.Variables), func(v Variable) bool {
+		return slices.ContainsFunc(m.step.step().Save, func(s scenario.Save) bool { return vars.Reference(s.Name) == v.Reference })
+	})
+}
+
 func (m *masker) use(v Variable) string {
 	m.used.Set(v.Reference, jsonval.Type(v.Value))
 	return v.Reference
 }
 
-var beforeID = regexp.MustCompile(`(?i)(\bid|#)\W{0,3}$`)
+var (
+	beforeID = regexp.MustCompile(`(?i)(\bid|#)\W{0,3}$`)
+	counts   = regexp.MustCompile(`^ [a-z]{3,}s\b`) // as in "10 results"
+)
 
 // text masks inside a sentence.
 func (m *masker) text(s string) string {
-	for _, variable := range m.step.Variables {
+	for _, variable := range m.variables() {
 		value, ok := plainText(variable.Value)
 		if !ok || m.step.sent(variable.Value) {
 			continue
@@ -197,7 +221,7 @@ func (m *masker) text(s string) string {
 			}
 			start, end := from+i, from+i+len(value)
 			if from = end; standsAlone(s, start, end) && (len(value) >= distinctive ||
-				strings.ContainsAny(value, "0123456789") && (len(value) > 1 || beforeID.MatchString(s[max(0, start-8):start]))) {
+				strings.ContainsAny(value, "0123456789") && (len(value) > 1 && !counts.MatchString(s[end:]) || beforeID.MatchString(s[max(0, start-8):start]))) {
 				s, from = s[:start]+m.use(variable)+s[end:], start+len(variable.Reference)
 			}
 		}
@@ -223,7 +247,7 @@ func standsAlone(s string, start, end int) bool {
 	return !joinedBefore.MatchString(s[max(0, start-8):start]) && !joinedAfter.MatchString(s[end:min(len(s), end+4)])
 }
 
-var stored = regexp.MustCompile(`<timestamp>|<uuid>|\[redacted\]|\$\{(vars|env)\.[\pL\d_-]+\}`)
+var stored = regexp.MustCompile(`<timestamp>|<uuid>|\$\{(vars|env)\.[\pL\d_-]+\}`)
 
 // fits reports whether a value is one that a stored scalar stands for. It is
 // looser than masking the value again, which a coincidence could change.
@@ -235,8 +259,6 @@ func (m *masker) fits(want, got any, types *jsonval.Object) bool {
 		return jsonval.Equal(want, got)
 	case variable != nil && types.Has(template):
 		return jsonval.Equal(variable.Value, got) && types.Str(template) == jsonval.Type(got) && isID
-	case template == secret.Mark:
-		return isID
 	case template == typed("id", got) && !m.Exact:
 		return isID
 	case template == typed("any", got):
@@ -255,8 +277,6 @@ func (m *masker) fitsText(template, s string) bool {
 		token := template[at[0]:at[1]]
 		part := regexp.QuoteMeta(token)
 		switch variable := m.step.variable(token); {
-		case token == secret.Mark:
-			part = ".+?"
 		case variable != nil:
 			value, _ := plainText(variable.Value)
 			part = regexp.QuoteMeta(value)

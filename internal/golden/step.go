@@ -29,7 +29,9 @@ type Variable struct {
 
 var (
 	envReference = regexp.MustCompile(`\$\{env\.[\pL\d_-]+\}`)
-	notInWord    = regexp.MustCompile(`[^\pL\d_-]+`)
+	// An id of 5 is not the echo of "limit: 5".
+	amount    = regexp.MustCompile(`(?i)^(limit|count|offset|depth|page|per_?page|page_?size|max_?results)$`)
+	notInWord = regexp.MustCompile(`[^\pL\d_-]+`)
 )
 
 // NewStep describes the step at an index, given the values saved up to its end.
@@ -46,7 +48,9 @@ func NewStep(s *scenario.Scenario, index int, saved vars.Saved) *Step {
 			walk(k, item)
 		}
 		if text, ok := plainText(v); ok {
-			step.literals, keys[text] = append(step.literals, text), append(keys[text], key)
+			if keys[text] = append(keys[text], key); !amount.MatchString(key) || jsonval.Type(v) != "number" {
+				step.literals = append(step.literals, text)
+			}
 			for _, reference := range envReference.FindAllString(text, -1) {
 				if value, err := saved.String(reference); err == nil && step.variable(reference) == nil {
 					step.Variables = append(step.Variables, Variable{reference, value, []string{key}})

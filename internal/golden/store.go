@@ -131,10 +131,12 @@ func (s *Store) source(step *Step) string {
 
 // Orphans returns the files that belong to none of the given steps. It spares
 // those of a scenario file that exists but was not loaded, and any it cannot read.
-func (s *Store) Orphans(steps []*Step) []string {
-	owned, loaded := map[string]bool{}, map[string]bool{"": true}
+// mcptest's files name no source, so they count only if their scenario is among
+// the steps', or if these are the whole suite.
+func (s *Store) Orphans(steps []*Step, whole bool) []string {
+	owned, loaded, named := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, step := range steps {
-		loaded[s.source(step)] = true
+		loaded[s.source(step)], named[step.Scenario.Name] = true, true
 		if f, _ := s.find(step); f != nil {
 			owned[strings.ToLower(f.path)] = true
 		}
@@ -146,10 +148,13 @@ func (s *Store) Orphans(steps []*Step) []string {
 		if !strings.HasSuffix(path, suffix) || owned[strings.ToLower(path)] {
 			continue
 		}
-		if f, err := readFile(path); err == nil {
-			if _, err := os.Stat(filepath.Join(s.Dir, f.Str("source"))); err != nil || loaded[f.Str("source")] {
-				orphans = append(orphans, path)
-			}
+		f, err := readFile(path)
+		if err != nil {
+			continue
+		}
+		from := f.Str("source")
+		if _, err := os.Stat(filepath.Join(s.Dir, from)); from == "" && (whole || named[f.Str("scenarioName")]) || from != "" && (err != nil || loaded[from]) {
+			orphans = append(orphans, path)
 		}
 	}
 	return orphans

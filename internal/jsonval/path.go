@@ -50,6 +50,17 @@ func ParseQuery(text string) (Query, error) {
 // Singular reports whether q can match at most one value.
 func (q Query) Singular() bool { return q.path.Query().Singular() != nil }
 
+// Anchored reports whether v has the place that q names before its first
+// wildcard, filter or descent. If not, the path is most likely mistyped.
+func (q Query) Anchored(v any) bool {
+	segments := q.path.Query().Segments()
+	n := 0
+	for n < len(segments) && spec.Query(true, segments[:n+1]...).Singular() != nil {
+		n++
+	}
+	return len(Query{jsonpath.New(spec.Query(true, segments[:n]...))}.Select(v)) > 0
+}
+
 // Match is a value that a query found.
 type Match struct {
 	Path  Path

@@ -3,7 +3,6 @@ package mock
 import (
 	"cmp"
 	"context"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -13,8 +12,9 @@ import (
 	"github.com/mcprove/mcprove/result"
 )
 
-// codeUnrecorded is no code of the protocol, so no test of an error code passes on it.
-const codeUnrecorded = -31000
+// CodeUnrecorded answers a call that the log lacks. It is no code of the protocol,
+// so no test of an error code passes on it.
+const CodeUnrecorded = -31000
 
 // Server returns an MCP server that replays the log. The SDK speaks the
 // protocol, and the results pass by its types, which would change them.
@@ -43,7 +43,7 @@ func (r *Replay) Server() *mcp.Server {
 	}
 	info := &mcp.Implementation{Name: cmp.Or(c.Info.Str("name"), "mcprove-mock"), Version: cmp.Or(c.Info.Str("version"), "0")}
 	server := mcp.NewServer(info, &mcp.ServerOptions{Instructions: c.Instructions, Capabilities: caps})
-	cursor := sync.OnceValue(func() *Cursor { return r.Cursor("") })
+	cursor := r.Cursor("")
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			body := lists[method]
@@ -52,7 +52,7 @@ func (r *Replay) Server() *mcp.Server {
 			}
 			params := jsonval.AsObject(jsonval.Of(jsonval.Marshal(req.GetParams())))
 			if body == nil {
-				answer := cursor().Answer(method, params)
+				answer := cursor.Answer(method, params)
 				if body = answer.Result; body == nil {
 					return nil, rpcError(answer)
 				}
@@ -72,7 +72,7 @@ func (r *Replay) Server() *mcp.Server {
 
 func rpcError(r *reply.Reply) error {
 	if r.Outcome != result.RPCError {
-		return &jsonrpc.Error{Code: codeUnrecorded, Message: r.Problem}
+		return &jsonrpc.Error{Code: CodeUnrecorded, Message: r.Problem}
 	}
 	err := &jsonrpc.Error{Code: r.Code(), Message: r.Text()}
 	if data, ok := r.Error.Lookup("data"); ok {

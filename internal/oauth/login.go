@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,6 +70,7 @@ func Login(ctx context.Context, server *url.URL, port int, show func(address str
 
 // challenge returns the server's 401. A legacy SSE server gives it to a GET.
 func challenge(ctx context.Context, server *url.URL) (*http.Response, error) {
+	status := ""
 	for _, try := range [][2]string{{http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"ping"}`}, {http.MethodGet, ""}} {
 		req, err := http.NewRequestWithContext(ctx, try[0], server.String(), strings.NewReader(try[1]))
 		if err != nil {
@@ -81,11 +83,13 @@ func challenge(ctx context.Context, server *url.URL) (*http.Response, error) {
 			return resp, err
 		}
 		_ = resp.Body.Close()
-		if resp.StatusCode != http.StatusMethodNotAllowed && resp.StatusCode != http.StatusNotFound {
-			break
+		// An open server refuses a ping outside a session with a 400.
+		if resp.StatusCode < 300 || resp.StatusCode == http.StatusBadRequest {
+			return nil, ErrOpen
 		}
+		status = cmp.Or(status, resp.Status)
 	}
-	return nil, ErrOpen
+	return nil, fmt.Errorf("it answers HTTP %s, and not the 401 that begins a login; check the address", status)
 }
 
 func awaitCode(ctx context.Context, listener net.Listener, address string, show func(string)) (*auth.AuthorizationResult, error) {

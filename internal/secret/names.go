@@ -15,7 +15,7 @@ import (
 
 var (
 	wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	secretWord  = regexp.MustCompile(`(secrets?|passw(or)?d|passphrase|credentials?|token|apikey)$|^(pass|pat|auth|authorization|bearer|cookie|jwt|dsn|sig|signature)$`)
+	secretWord  = regexp.MustCompile(`(secrets?|passw(or)?d|passphrase|passcode|credentials?|token|(api|access|private|secret)keys?)$|^(pwd|pass|pat|auth|authorization|bearer|cookie|jwt|dsn|sig|signature)$`)
 	// "key" alone is a map key far more often than a credential.
 	keyOwners = []string{"api", "access", "private", "secret", "auth", "license", "signing", "encryption", "service", "master", "subscription", "app", "admin"}
 	// A name that ends like this describes a secret and does not hold one.
@@ -39,7 +39,7 @@ func IsName(name string) bool {
 		if secretWord.MatchString(w) && !after(pagingWords) {
 			return true
 		}
-		if w == "key" && (after(keyOwners) || i > 0 && name == strings.ToUpper(name)) {
+		if (w == "key" || w == "keys") && after(keyOwners) || w == "key" && (i > 0 && name == strings.ToUpper(name)) {
 			return true
 		}
 	}
@@ -55,7 +55,16 @@ func AddNamed(name, value string) {
 	if IsName(name) && !ordinary(value) {
 		addCredential(value)
 	}
+	if strings.Contains(value, "=") {
+		for _, m := range connectionPassword.FindAllStringSubmatch(value, -1) {
+			if !ordinary(m[1]) {
+				Add(m[1])
+			}
+		}
+	}
 }
+
+var connectionPassword = regexp.MustCompile(`(?i)(?:^|[\s;])(?:password|pwd|accountkey)=['"]?([^\s;'"]+)`)
 
 func ordinary(value string) bool {
 	if slices.Contains(plainValues, strings.ToLower(value)) || strings.Contains(value, "${") {

@@ -9,10 +9,12 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf16"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
 )
@@ -39,7 +41,7 @@ func Add(value string) {
 	htmlSafe, _ := json.Marshal(value)
 	forms := []string{
 		value, url.QueryEscape(value), url.PathEscape(value),
-		quoted[1 : len(quoted)-1], string(htmlSafe[1 : len(htmlSafe)-1]),
+		quoted[1 : len(quoted)-1], string(htmlSafe[1 : len(htmlSafe)-1]), asciiOnly(quoted[1 : len(quoted)-1]),
 	}
 	if len(value) >= 12 {
 		forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(value)))
@@ -54,6 +56,19 @@ func Add(value string) {
 			known.forms[form], known.replacer = true, nil
 		}
 	}
+}
+
+// asciiOnly escapes as Python's json.dumps does.
+func asciiOnly(s string) string {
+	var b strings.Builder
+	for _, unit := range utf16.Encode([]rune(s)) {
+		if unit < 128 {
+			b.WriteByte(byte(unit))
+		} else {
+			fmt.Fprintf(&b, `\u%04x`, unit)
+		}
+	}
+	return b.String()
 }
 
 // Redact replaces every known secret in text with Mark.

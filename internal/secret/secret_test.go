@@ -6,7 +6,7 @@ import (
 )
 
 func TestNames(t *testing.T) {
-	for _, name := range strings.Fields("GITHUB_TOKEN apiKey API_KEY x-api-key --password PGPASSWORD client_secret Authorization STRIPE_KEY GITHUB_PAT accessToken DB_PASS") {
+	for _, name := range strings.Fields("GITHUB_TOKEN apiKey API_KEY x-api-key --password PGPASSWORD client_secret Authorization STRIPE_KEY GITHUB_PAT accessToken DB_PASS MYSQL_PWD apiKeys accesskey passcode") {
 		if !IsName(name) {
 			t.Errorf("%s is a secret", name)
 		}
@@ -27,7 +27,9 @@ func TestRedact(t *testing.T) {
 	AddHeader("X-Tenant", "acme")
 	AddArgs([]string{"server", "--token", "flag-value", "--port", "8080", "--api-key=joined-value", "https://h/x?key=query-value&page=1234"})
 	Add(`quo"ted`)
+	AddNamed("DB", "host=db password=pässwört user=app")
 	for text, want := range map[string]string{
+		`p\u00e4ssw\u00f6rt host=db`:              "[redacted] host=db",
 		"true acme 8080 1234 " + dir:              "true acme 8080 1234 " + dir,
 		"postgres://app:pg-pass@db/main":          "postgres://app:[redacted]@db/main",
 		"head/er+1 head%2Fer%2B1":                 "[redacted] [redacted]",

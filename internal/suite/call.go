@@ -10,7 +10,6 @@ import (
 
 	"github.com/mcprove/mcprove/internal/expect"
 	"github.com/mcprove/mcprove/internal/jsonval"
-	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/internal/vars"
@@ -59,7 +58,7 @@ func (l *loader) step(n *source.Node, saved *[]string) scenario.Step {
 			l.Add(args, "a resource takes no arguments", "put the values into its URI")
 		}
 		v := args.JSON()
-		secret.AddFields(v)
+		vars.AddSecrets(v)
 		s.Arguments = jsonval.Marshal(v)
 	}
 	l.script(n, &s)
@@ -87,6 +86,9 @@ func (l *loader) step(n *source.Node, saved *[]string) scenario.Step {
 
 // checkVars refuses a variable that no step so far saves.
 func (l *loader) checkVars(n *source.Node, saved []string) {
+	if vars.Has(n.Text) {
+		vars.AddSecrets(n.Text)
+	}
 	for _, name := range vars.Names(n.Text) {
 		if !slices.Contains(saved, name) {
 			hint := fmt.Sprintf("add \"save: {%s: $.%s}\" to an earlier step of this scenario", name, name)
@@ -183,7 +185,7 @@ func (l *loader) elicit(n *source.Node) json.RawMessage {
 		return jsonval.Marshal(jsonval.Obj("action", l.OneOf(n, "action", actions...)))
 	}
 	o := jsonval.AsObject(n.JSON())
-	secret.AddFields(o)
+	vars.AddSecrets(o)
 	if !o.Has("action") && o.Obj("content") == nil {
 		return jsonval.Marshal(jsonval.Obj("action", "accept", "content", o))
 	}

@@ -27,6 +27,9 @@ func Check(scenarios []scenario.Scenario, server *catalog.Catalog) source.Proble
 				c.step(step)
 			}
 		}
+		for _, o := range s.Overrides {
+			c.tool(o.Tool, s.Place)
+		}
 		c.expectation(s.Expect)
 		for name := range s.Replies {
 			c.tool(name, s.Place)

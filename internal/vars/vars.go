@@ -58,6 +58,19 @@ func (s Saved) lookup(match string) (any, error) {
 	return nil, &Unset{m[1], m[2]}
 }
 
+// AddSecrets registers the secrets that a value holds or will take from the
+// environment, so that they are known before any server can echo them.
+func AddSecrets(v any) {
+	secret.AddFields(jsonval.Map(v, func(scalar any) any {
+		if text, ok := scalar.(string); ok && Has(text) {
+			if scalar, err := Saved(nil).String(text); err == nil {
+				return scalar
+			}
+		}
+		return scalar
+	}))
+}
+
 // String substitutes inside text.
 func (s Saved) String(text string) (string, error) {
 	if !Has(text) {

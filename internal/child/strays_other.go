@@ -1,0 +1,6 @@
+//go:build !linux
+
+package child
+
+func adopt() bool { return false }
+func killStrays() {}
