@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"github.com/mattn/go-shellwords"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/text"
 )
@@ -75,9 +75,9 @@ func (t Target) String() string {
 }
 
 var (
-	scheme   = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+)://`)
-	hostPort = regexp.MustCompile(`^[\w.-]+:\d+(/\S*)?$`)
-	fileName = regexp.MustCompile(`(?i)^(.*\.(?:jsonc?|ya?ml|toml))(?:#(.*))?$`)
+	scheme   = lazy.Regexp(`^([a-zA-Z][a-zA-Z0-9+.-]+)://`)
+	hostPort = lazy.Regexp(`^[\w.-]+:\d+(/\S*)?$`)
+	fileName = lazy.Regexp(`(?i)^(.*\.(?:jsonc?|ya?ml|toml))(?:#(.*))?$`)
 )
 
 // Resolve works out what s names, and registers the secrets in it.
@@ -95,12 +95,12 @@ func Resolve(s Server) (Target, error) {
 	case s.Dial != nil || len(s.Command) > 0:
 	case t.Address == "":
 		err = ErrNone
-	case scheme.MatchString(t.Address):
+	case scheme().MatchString(t.Address):
 		err = t.parseURL(t.Address)
-	case hostPort.MatchString(t.Address):
+	case hostPort().MatchString(t.Address):
 		err = fmt.Errorf("the server address needs a scheme: http://%s", t.Address)
 	case t.namesFile():
-		m := fileName.FindStringSubmatch(t.Address)
+		m := fileName().FindStringSubmatch(t.Address)
 		err = t.readFile(t.path(m[1]), m[2])
 	default:
 		err = t.parseCommand(t.Address)
@@ -149,7 +149,7 @@ func (t *Target) path(name string) string {
 
 // namesFile tells "my tools.json" from "node server.js config.json".
 func (t *Target) namesFile() bool {
-	m := fileName.FindStringSubmatch(t.Address)
+	m := fileName().FindStringSubmatch(t.Address)
 	if m == nil {
 		return false
 	}
@@ -159,7 +159,7 @@ func (t *Target) namesFile() bool {
 
 func (t *Target) parseURL(address string) error {
 	secret.AddURL(address)
-	name := strings.ToLower(scheme.FindStringSubmatch(address)[1])
+	name := strings.ToLower(scheme().FindStringSubmatch(address)[1])
 	rest := address[len(name)+len("://"):]
 	switch name {
 	case Stdio:
@@ -198,17 +198,17 @@ func (t *Target) parseStdio(rest string) error {
 	return nil
 }
 
-var escapes = regexp.MustCompile(`(%[[:xdigit:]]{2})+`)
+var escapes = lazy.Regexp(`(%[[:xdigit:]]{2})+`)
 
 // unescape decodes as a browser does: a stray % stands for itself.
 func unescape(s string) string {
-	return escapes.ReplaceAllStringFunc(s, func(run string) string {
+	return escapes().ReplaceAllStringFunc(s, func(run string) string {
 		decoded, _ := url.PathUnescape(run) // the pattern admits only valid ones
 		return decoded
 	})
 }
 
-var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+var assignment = lazy.Regexp(`^[A-Za-z_]\w*=`)
 
 func (t *Target) parseCommand(line string) error {
 	if info, err := os.Stat(t.path(line)); err == nil && !info.IsDir() && strings.ContainsAny(line, `/\`) && !strings.HasPrefix(line, "~") {
@@ -224,7 +224,7 @@ func (t *Target) parseCommand(line string) error {
 		return errors.New(`the server's command has an unclosed quote, or shell syntax such as | & ; > ( ); mcprove starts no shell, so write sh -c '…' for that`)
 	}
 	var env []string
-	for len(words) > 0 && assignment.MatchString(words[0]) {
+	for len(words) > 0 && assignment().MatchString(words[0]) {
 		env, words = append(env, words[0]), words[1:]
 	}
 	t.Command, t.Env = append([]string{}, words...), append(env, t.Env...)

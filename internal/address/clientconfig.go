@@ -7,13 +7,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/text"
@@ -171,7 +171,7 @@ func (t *Target) readRemote(entry *jsonval.Object, address string, x *expander) 
 	if strings.EqualFold(cmp.Or(entry.Str("type"), entry.Str("transport"), entry.Str("transportType")), SSE) {
 		t.Transport = cmp.Or(t.Transport, SSE)
 	}
-	if !strings.HasPrefix(strings.ToLower(address), "http") || !scheme.MatchString(address) {
+	if !strings.HasPrefix(strings.ToLower(address), "http") || !scheme().MatchString(address) {
 		return errors.New("its url must start with http:// or https://")
 	}
 	return t.parseURL(address)
@@ -201,8 +201,8 @@ type expander struct {
 }
 
 var (
-	clientVariable = regexp.MustCompile(`\$\{(?:(env|input):)?([\w./-]+?)(:-[^}]*)?\}|\{env:(\w+)\}|^\$([A-Z_][A-Z0-9_]*)$`)
-	notInName      = regexp.MustCompile(`\W`)
+	clientVariable = lazy.Regexp(`\$\{(?:(env|input):)?([\w./-]+?)(:-[^}]*)?\}|\{env:(\w+)\}|^\$([A-Z_][A-Z0-9_]*)$`)
+	notInName      = lazy.Regexp(`\W`)
 )
 
 func (x *expander) override(name string) (string, bool) {
@@ -219,8 +219,8 @@ func (x *expander) expand(v any) string {
 	if !ok {
 		return jsonval.String(v)
 	}
-	return clientVariable.ReplaceAllStringFunc(s, func(match string) string {
-		m := clientVariable.FindStringSubmatch(match)
+	return clientVariable().ReplaceAllStringFunc(s, func(match string) string {
+		m := clientVariable().FindStringSubmatch(match)
 		name, label := m[2]+m[4]+m[5], ""
 		home, _ := os.UserHomeDir()
 		separator := string(filepath.Separator)
@@ -231,7 +231,7 @@ func (x *expander) expand(v any) string {
 			return value
 		}
 		if m[1] == "input" { // an editor would ask; here a variable answers
-			name, label = strings.ToUpper(notInName.ReplaceAllString(name, "_")), " (for "+match+")"
+			name, label = strings.ToUpper(notInName().ReplaceAllString(name, "_")), " (for "+match+")"
 		}
 		value, set := x.override(name)
 		if !set {

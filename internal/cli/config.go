@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mcprove/mcprove/internal/child"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/vars"
 )
@@ -143,10 +143,10 @@ func expand(d *source.Decoder, n *source.Node) string {
 	return s
 }
 
-var dashed = regexp.MustCompile(`-.`)
+var dashed = lazy.Regexp(`-.`)
 
 func camel(flag string) string {
-	return dashed.ReplaceAllStringFunc(flag, func(s string) string { return strings.ToUpper(s[1:]) })
+	return dashed().ReplaceAllStringFunc(flag, func(s string) string { return strings.ToUpper(s[1:]) })
 }
 
 // configKeys returns every key that mcprove.yaml may hold.

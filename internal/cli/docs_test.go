@@ -68,7 +68,7 @@ func flagRow(f *pflag.Flag) string {
 var (
 	codeBlock = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```")
 	command   = regexp.MustCompile("(?m)(?:^|`|\\$ )mcprove ([a-z][^`#\n]*)")
-	link      = regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
+	mdLink    = regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`)
 )
 
 // The manual's scenarios load, its configs and commands use real keys and flags, and its links lead somewhere.
@@ -89,7 +89,7 @@ func TestManual(t *testing.T) {
 		for _, m := range command.FindAllStringSubmatch(commands, -1) {
 			checkCommand(t, path, m[1])
 		}
-		for _, m := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+		for _, m := range mdLink.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
 			checkLink(t, path, m[1], m[2])
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/provider"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/source"
@@ -19,13 +20,13 @@ import (
 // configSchemaFile is where editors find the schema of the config, from its folder.
 const configSchemaFile = "scenarios/.config.schema.json"
 
-var notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
+var notInVariable = lazy.Regexp(`[^A-Z0-9]+`)
 
 // hider replaces the secrets in a setting with variables, and remembers those.
 type hider struct{ variables []string }
 
 func (h *hider) hide(value, name string) string {
-	name = notInVariable.ReplaceAllString(strings.ToUpper(name), "_")
+	name = notInVariable().ReplaceAllString(strings.ToUpper(name), "_")
 	value = secret.Redact(value)
 	for n := 1; strings.Contains(value, secret.Mark); n++ {
 		variable := strings.TrimSuffix(fmt.Sprintf("%s_%d", name, n), "_1")

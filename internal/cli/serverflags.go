@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/mcprove/mcprove/internal/address"
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/client"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/vars"
 )
@@ -74,7 +74,7 @@ func (s *serverFlags) server(a *app) (address.Server, error) {
 	}
 	for _, header := range s.headers {
 		name, value, ok := strings.Cut(header, ":")
-		if name = strings.TrimSpace(name); !ok || !headerName.MatchString(name) {
+		if name = strings.TrimSpace(name); !ok || !headerName().MatchString(name) {
 			return server, errors.New(`--header takes "Name: value", with a colon`)
 		}
 		for other := range server.Headers {
@@ -87,7 +87,7 @@ func (s *serverFlags) server(a *app) (address.Server, error) {
 	return server, errors.Join(errs...)
 }
 
-var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+var headerName = lazy.Regexp("^[\\w!#$%&'*+.^`|~-]+$")
 
 // describe returns all that the server offers.
 func (s *serverFlags) describe(cmd *cobra.Command, a *app) (*catalog.Catalog, error) {

@@ -148,7 +148,14 @@ func (h *httpTap) capture(resp *http.Response, ex *exchange, isCall bool) (*http
 	kind, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
 	switch {
 	case kind == "text/event-stream" && (!h.legacy || resp.Request.Method == http.MethodGet):
-		resp.Body = h.filter(resp.Body, ex)
+		f := h.filter(resp.Body, ex)
+		if isCall && !sdkReads(ex.method) {
+			if f.until(ex.finished); ex.finished() {
+				go func() { _, _ = io.Copy(io.Discard, f); _ = f.Close() }()
+				return nil, errCaptured
+			}
+		}
+		resp.Body = f // the SDK resumes a stream that has ended early
 		return resp, nil
 	case !isCall || h.legacy:
 		return resp, nil
@@ -175,6 +182,9 @@ func (h *httpTap) respond(resp *http.Response, body []byte, ex *exchange) (*http
 	if len(responses) == 0 {
 		ex.finish(outcome{other: reply.Failed(ex.method, result.Malformed, "malformed reply: the body is not a JSON-RPC response", string(body))})
 		return nil, errors.New("malformed reply")
+	}
+	if !sdkReads(ex.method) {
+		return nil, errCaptured
 	}
 	encoded, err := jsonrpc.EncodeMessage(responses[0])
 	resp.StatusCode, resp.Body, resp.ContentLength = http.StatusOK, io.NopCloser(bytes.NewReader(encoded)), int64(len(encoded))

@@ -107,6 +107,7 @@ func TestHTTPFaults(t *testing.T) {
 		works(t, c)
 	}
 	stall := tool("stall", "")
+	go c.Call(t.Context(), stall) // it holds up no other call
 	stall.Timeout = 100 * time.Millisecond
 	expect(t, c, stall, result.Timeout)
 	works(t, c)

@@ -23,15 +23,20 @@ type eventFilter struct {
 }
 
 func (f *eventFilter) Read(p []byte) (int, error) {
-	for f.out.Len() == 0 && f.err == nil {
-		if f.err = f.next(); f.err != nil {
-			f.ended(f.err)
-		}
-	}
+	f.until(func() bool { return f.out.Len() > 0 })
 	if f.out.Len() == 0 {
 		return 0, f.err
 	}
 	return f.out.Read(p)
+}
+
+// until handles events up to a condition, or the end of the stream.
+func (f *eventFilter) until(done func() bool) {
+	for !done() && f.err == nil {
+		if f.err = f.next(); f.err != nil {
+			f.ended(f.err)
+		}
+	}
 }
 
 // next handles one event.

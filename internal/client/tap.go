@@ -3,13 +3,13 @@ package client
 import (
 	"bytes"
 	"context"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/result"
 )
@@ -193,10 +193,18 @@ func (t *tap) answer(ex *exchange, msg *jsonval.Object, size int) *jsonrpc.Respo
 		malformed("its id is not that of the request")
 	}
 	ex.finish(o)
-	if o.other == nil {
+	if o.other == nil && sdkReads(ex.method) {
 		return &jsonrpc.Response{ID: ex.id, Result: jsonval.Marshal(forSDK(ex.method, jsonval.AsObject(o.result)))}
 	}
-	return &jsonrpc.Response{ID: ex.id, Error: &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "see the capture"}}
+	return &jsonrpc.Response{ID: ex.id, Error: errCaptured}
+}
+
+// errCaptured ends the SDK's wait as well as a result would, and spares it the
+// decoding, which costs more than all the rest of a call.
+var errCaptured = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "the tap has the reply"}
+
+func sdkReads(method string) bool {
+	return method == methodInitialize || method == methodDiscover || method == methodListTools
 }
 
 // forSDK returns what the SDK needs of a result: the revision, and the tools
@@ -207,37 +215,35 @@ func forSDK(method string, res *jsonval.Object) *jsonval.Object {
 		return jsonval.Obj("protocolVersion", res.Str("protocolVersion"), "capabilities", jsonval.Obj())
 	case methodDiscover:
 		return jsonval.Obj("supportedVersions", res.Get("supportedVersions"), "capabilities", jsonval.Obj())
-	case methodListTools:
-		tools := []any{}
-		for _, item := range res.List("tools") {
-			tool := jsonval.AsObject(item)
-			if input := tool.Obj("inputSchema"); bytes.Contains(jsonval.Marshal(input), []byte(`"x-mcp-header"`)) {
-				tools = append(tools, jsonval.Obj("name", tool.Str("name"), "inputSchema", input))
-			}
-		}
-		return jsonval.Obj("tools", tools)
 	}
-	return jsonval.Obj()
+	tools := []any{}
+	for _, item := range res.List("tools") {
+		tool := jsonval.AsObject(item)
+		if input := tool.Obj("inputSchema"); bytes.Contains(jsonval.Marshal(input), []byte(`"x-mcp-header"`)) {
+			tools = append(tools, jsonval.Obj("name", tool.Str("name"), "inputSchema", input))
+		}
+	}
+	return jsonval.Obj("tools", tools)
 }
 
 var (
-	messageStart = regexp.MustCompile(`\{\s*"(jsonrpc|id|result|error|method)"\s*:`)
-	leadingID    = regexp.MustCompile(`^\{\s*(?:"jsonrpc"\s*:\s*"2.0"\s*,\s*)?"id"\s*:\s*(\d+)\s*,\s*(?:"jsonrpc"\s*:\s*"2.0"\s*,\s*)?"(?:result|error)"`)
-	trailingID   = regexp.MustCompile(`^\{\s*"(?:result|error|jsonrpc)".*"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?\}$`)
+	messageStart = lazy.Regexp(`\{\s*"(jsonrpc|id|result|error|method)"\s*:`)
+	leadingID    = lazy.Regexp(`^\{\s*(?:"jsonrpc"\s*:\s*"2.0"\s*,\s*)?"id"\s*:\s*(\d+)\s*,\s*(?:"jsonrpc"\s*:\s*"2.0"\s*,\s*)?"(?:result|error)"`)
+	trailingID   = lazy.Regexp(`^\{\s*"(?:result|error|jsonrpc)".*"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?\}$`)
 )
 
 // salvage spares a caller the wait for a timeout when its reply is on a line
 // that is not JSON: glued to a banner without a newline, or holding a NaN.
 func (t *tap) salvage(data []byte, cause error, via *exchange) []*jsonrpc.Response {
-	if at := messageStart.FindIndex(data); at != nil && at[0] > 0 && bytes.Contains(data, []byte(`"jsonrpc"`)) {
+	if at := messageStart().FindIndex(data); at != nil && at[0] > 0 && bytes.Contains(data, []byte(`"jsonrpc"`)) {
 		if t.awaits(jsonval.AsObject(jsonval.Of(data[at[0]:]))) {
 			t.noise(data[:at[0]])
 			return t.receive(data[at[0]:], via)
 		}
 	}
-	m := leadingID.FindSubmatch(data)
+	m := leadingID().FindSubmatch(data)
 	if m == nil {
-		m = trailingID.FindSubmatch(data)
+		m = trailingID().FindSubmatch(data)
 	}
 	if m != nil {
 		if ex := t.take(string(m[1]), nil); ex != nil {

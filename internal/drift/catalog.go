@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/lint"
 	"github.com/mcprove/mcprove/internal/schema"
 	"github.com/mcprove/mcprove/internal/text"
@@ -222,10 +223,10 @@ func argumentSchema(prompt *jsonval.Object) *jsonval.Object {
 	return jsonval.Obj("properties", properties, "required", required)
 }
 
-var variable = regexp.MustCompile(`\\\{.*?\\\}`)
+var variable = lazy.Regexp(`\\\{.*?\\\}`)
 
 // expands reports whether uri could come from a URI template.
 func expands(template, uri string) bool {
-	ok, _ := regexp.MatchString("^"+variable.ReplaceAllString(regexp.QuoteMeta(template), ".*")+"$", uri)
+	ok, _ := regexp.MatchString("^"+variable().ReplaceAllString(regexp.QuoteMeta(template), ".*")+"$", uri)
 	return ok && uri != ""
 }

@@ -3,11 +3,11 @@ package drift
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	udiff "github.com/aymanbagabas/go-udiff"
 
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/text"
 )
 
@@ -89,9 +89,9 @@ func (r *Report) summary(st style) string {
 
 var (
 	// A word takes the space before it. Each Chinese or Japanese character is a word.
-	word = regexp.MustCompile(`\s*(?:[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{Latin}\p{Cyrillic}\p{Greek}\pN\pM_']+|\pL+|\S|$)`)
+	word = lazy.Regexp(`\s*(?:[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{Latin}\p{Cyrillic}\p{Greek}\pN\pM_']+|\pL+|\S|$)`)
 	// Of a long stretch that stayed, only the ends are shown.
-	longRun = regexp.MustCompile(`(?s)^(\s*(?:\S+\s+){6})(?:\S+\s+){4,}?((?:\S+\s+){5}\S+\s*)$`)
+	longRun = lazy.Regexp(`(?s)^(\s*(?:\S+\s+){6})(?:\S+\s+){4,}?((?:\S+\s+){5}\S+\s*)$`)
 )
 
 // wordDiff marks the words that left and those that came.
@@ -100,7 +100,7 @@ func wordDiff(old, next string, st style) string {
 	const newline = "\x00"
 	lines := func(s string) string {
 		s = strings.ReplaceAll(s, newline, `\u0000`)
-		return word.ReplaceAllStringFunc(s, func(w string) string { return strings.ReplaceAll(w, "\n", newline) + "\n" })
+		return word().ReplaceAllStringFunc(s, func(w string) string { return strings.ReplaceAll(w, "\n", newline) + "\n" })
 	}
 	restore := strings.NewReplacer("\n", "", newline, "\n").Replace
 	var b strings.Builder
@@ -110,7 +110,7 @@ func wordDiff(old, next string, st style) string {
 			fmt.Fprintf(&b, "%s"+format, s[:len(s)-len(core)], st.escape(core))
 		}
 	}
-	kept := func(s string) { b.WriteString(st.escape(longRun.ReplaceAllString(restore(s), "$1… $2"))) }
+	kept := func(s string) { b.WriteString(st.escape(longRun().ReplaceAllString(restore(s), "$1… $2"))) }
 	before, at := lines(old), 0
 	edits := udiff.Lines(before, lines(next))
 	for i := 0; i < len(edits); i++ {

@@ -168,7 +168,11 @@ func request(step *scenario.Step, saved vars.Saved) (client.Request, error) {
 	}
 	target, err := saved.String(step.Target())
 	errs = append(errs, err)
-	args := jsonval.AsObject(value(step.Arguments)).Without()
+	given := value(step.Arguments)
+	args := jsonval.AsObject(given).Without()
+	if given != nil && jsonval.AsObject(given) == nil {
+		errs = append(errs, errors.New("the arguments must be a JSON object"))
+	}
 	secret.AddFields(args)
 	switch req.Params = jsonval.Obj("name", target, "arguments", args); {
 	case step.Resource != "":

@@ -3,6 +3,7 @@
 package expect
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -101,6 +102,8 @@ func Compile(a scenario.Assertion) (*Check, error) {
 		return nil, &FieldError{"type", fmt.Sprintf("%s needs %q", a.Type, key), ""}
 	case k.expected == none && a.Expected != nil && string(a.Expected) != "true":
 		return nil, &FieldError{key, a.Type + " takes no expected value", "remove it"}
+	case a.Expected != nil && !json.Valid(a.Expected):
+		return nil, &FieldError{key, "the expected value is not JSON", "put text in double quotes"}
 	case a.Path != "" && !k.path:
 		return nil, &FieldError{"path", a.Type + " is about the whole reply and takes no path", "remove it"}
 	case a.Not && (a.Type == GoldenFile || a.Type == "well-formed"):

@@ -3,7 +3,6 @@ package expect
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/result"
 )
@@ -54,7 +54,7 @@ func codes(r *reply.Reply) []string {
 		return nil
 	}
 	found := []string{reply.McptestToolError}
-	if m := reply.QuotedCode.FindStringSubmatch(r.Text()); m != nil {
+	if m := reply.QuotedCode().FindStringSubmatch(r.Text()); m != nil {
 		found = append(found, m[1])
 	}
 	value := jsonval.AsObject(r.Value())
@@ -92,11 +92,11 @@ func maxDuration(expected any) (test, error) {
 	}, nil
 }
 
-var size = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?) ?(b|kb|kib|mb|mib)?$`)
+var size = lazy.Regexp(`(?i)^(\d+(?:\.\d+)?) ?(b|kb|kib|mb|mib)?$`)
 
 func maxBytes(expected any) (test, error) {
 	written, _ := scalarText(expected)
-	m := size.FindStringSubmatch(written)
+	m := size().FindStringSubmatch(written)
 	if m == nil {
 		return nil, fmt.Errorf("needs a size such as 2048 or 10KiB, not %s", Show(expected))
 	}
@@ -134,7 +134,7 @@ func Output(tool *catalog.Tool, r *reply.Reply) *result.Failure {
 	return nil
 }
 
-var errorText = regexp.MustCompile(`^\W{0,6}((?i:error)( \w+ing\b[^:]{0,60}| -?\d+)?:|\w+(Error|Exception):|Traceback \(most recent)`)
+var errorText = lazy.Regexp(`^\W{0,6}((?i:error)( \w+ing\b[^:]{0,60}| -?\d+)?:|\w+(Error|Exception):|Traceback \(most recent)`)
 
 // HiddenError returns a warning if a success reads like an error, and otherwise "".
 func HiddenError(r *reply.Reply) string {
@@ -143,7 +143,7 @@ func HiddenError(r *reply.Reply) string {
 	}
 	start, _, _ := strings.Cut(r.Text(), "\n")
 	start = start[:min(len(start), 1000)]
-	if !errorText.MatchString(start) || strings.ContainsAny(start[:1], "{[") {
+	if !errorText().MatchString(start) || strings.ContainsAny(start[:1], "{[") {
 		return ""
 	}
 	return fmt.Sprintf("the reply reads like an error, but isError is not set, so a model will take it for a success: %s", Show(start))

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/internal/sample"
 	"github.com/mcprove/mcprove/result"
@@ -72,7 +72,7 @@ func (g *generator) improve(ctx context.Context, t *tool, writes bool) {
 	}
 }
 
-var quotedWord = regexp.MustCompile("['\"`]([\\w-]+)['\"`]")
+var quotedWord = lazy.Regexp("['\"`]([\\w-]+)['\"`]")
 
 // repairs returns calls that may work where c did not.
 func (g *generator) repairs(c *call, r *reply.Reply, writes bool) (calls []*call) {
@@ -85,7 +85,7 @@ func (g *generator) repairs(c *call, r *reply.Reply, writes bool) (calls []*call
 	}
 	for _, f := range c.fields() {
 		choices := f.Choices()
-		for _, m := range quotedWord.FindAllStringSubmatch(f.Description, -1) {
+		for _, m := range quotedWord().FindAllStringSubmatch(f.Description, -1) {
 			if f.Guessed && !c.linked(f.Path) {
 				choices = append(choices, m[1]) // an enum that only the description states
 			}
@@ -116,7 +116,7 @@ func (g *generator) candidates(c *call, writes bool) []*call {
 func (g *generator) plainCalls(t *tool) []*call {
 	calls := []*call{t.minimal}
 	for _, f := range g.facts {
-		if dir, _ := f.value.(string); t.role == creates && f.kind == directory && absolute.MatchString(dir) && len(calls) < 3 {
+		if dir, _ := f.value.(string); t.role == creates && f.kind == directory && absolute().MatchString(dir) && len(calls) < 3 {
 			calls = append(calls, t.minimal.withScratchPaths(dir))
 		}
 	}

@@ -3,11 +3,11 @@ package generate
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/internal/sample"
 	"github.com/mcprove/mcprove/internal/secret"
@@ -119,15 +119,15 @@ func (h *harvest) value(v any, at jsonval.Path, key string, about []string, dir 
 var wrappers = strings.Fields("result data item content text output value record entry node edge list response row hit match")
 
 var (
-	labelled  = regexp.MustCompile(`(?i)\b((?:[a-z]+[_ ]?)??(?:id|uuid|name|key|slug|number))"?\s*(?:[:=#]\s*["'` + "`" + `]?([\w./-]*\w)|\s(\d+)\b)`)
-	listEntry = regexp.MustCompile(`^(?:[-*•]\s+)?(?:\[(\w+)\]\s+)?(\S+(?: \S+)*?)(?:\s{2,}.*)?$`)
-	absolute  = regexp.MustCompile(`^(/|[A-Za-z]:[\\/])[^:]*$`)
-	extension = regexp.MustCompile(`[^./]\.[A-Za-z]\w{0,4}$`)
+	labelled  = lazy.Regexp(`(?i)\b((?:[a-z]+[_ ]?)??(?:id|uuid|name|key|slug|number))"?\s*(?:[:=#]\s*["'` + "`" + `]?([\w./-]*\w)|\s(\d+)\b)`)
+	listEntry = lazy.Regexp(`^(?:[-*•]\s+)?(?:\[(\w+)\]\s+)?(\S+(?: \S+)*?)(?:\s{2,}.*)?$`)
+	absolute  = lazy.Regexp(`^(/|[A-Za-z]:[\\/])[^:]*$`)
+	extension = lazy.Regexp(`[^./]\.[A-Za-z]\w{0,4}$`)
 )
 
 // text collects from prose: "id: 7", paths, and the entries of a listing.
 func (h *harvest) text(text string) {
-	for _, m := range labelled.FindAllStringSubmatch(text, 4*recordsPerList) {
+	for _, m := range labelled().FindAllStringSubmatch(text, 4*recordsPerList) {
 		key := strings.ToLower(m[1])
 		if words := sample.Words(m[1]); !overlaps(words, h.call.tool.nouns) && strings.Contains(key, " ") {
 			key = sample.Head(key) // "with id: 7"
@@ -139,9 +139,9 @@ func (h *harvest) text(text string) {
 	}
 	lines := strings.SplitN(text, "\n", pathsPerReply+1)
 	for i, line := range lines[:min(len(lines), pathsPerReply)] {
-		switch m := listEntry.FindStringSubmatch(strings.TrimSpace(line)); {
+		switch m := listEntry().FindStringSubmatch(strings.TrimSpace(line)); {
 		case m == nil:
-		case absolute.MatchString(m[2]):
+		case absolute().MatchString(m[2]):
 			h.add(fact{value: m[2], key: "path", kind: kindOf(m[2], m[1])})
 		case h.dir != "" && (m[1] != "" || !strings.ContainsAny(m[2], " :")):
 			h.add(fact{value: path.Join(h.dir, m[2]), key: "path", kind: kindOf(m[2], m[1])})
@@ -153,7 +153,7 @@ func (h *harvest) text(text string) {
 
 func kindOf(name, hint string) kind {
 	words := sample.Words(hint)
-	if !overlaps(words, []string{"dir", "directory", "folder"}) && (slices.Contains(words, "file") || extension.MatchString(name)) {
+	if !overlaps(words, []string{"dir", "directory", "folder"}) && (slices.Contains(words, "file") || extension().MatchString(name)) {
 		return file
 	}
 	return directory

@@ -1,12 +1,12 @@
 package generate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/expect"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/internal/sample"
 	"github.com/mcprove/mcprove/result"
@@ -15,13 +15,13 @@ import (
 // Most SDKs report an exception as an ordinary tool error, so only its words
 // tell a bug from a refusal.
 var (
-	exception = regexp.MustCompile(`(?i)\b(Type|Reference|Range|Index|Key|Attribute|Name|ZeroDivision|Assertion|UnboundLocal|Overflow|Recursion|UnicodeEncode)Error\b|` +
+	exception = lazy.Regexp(`(?i)\b(Type|Reference|Range|Index|Key|Attribute|Name|ZeroDivision|Assertion|UnboundLocal|Overflow|Recursion|UnicodeEncode)Error\b|` +
 		`NullPointer|NullReference|Traceback \(|\bpanic(ked)?\b|nil pointer|runtime error|index out of (range|bounds)|(division|divide|modulo) by zero|` +
 		`cannot (read|set|destructure) propert|is not (a function|iterable|defined|subscriptable)|NoneType|object has no attribute|unsupported operand|` +
 		`invalid (array length|count value|time value)|maximum call stack|unhandled|uncaught|\n\s+at .+:\d+|output validation|output ?schema|validating tool output`)
-	refusal       = regexp.MustCompile(`(?i)invalid|illegal|unknown|unrecogni|must|should|expect|\bnot\b|\bno\b|n.t\b|cannot|unable|empty|blank|\btoo\b|\bbad\b|wrong|pars|[^\x00-\x7f]`)
-	internalError = regexp.MustCompile(`(?i)\binternal (server )?error`)
-	circumstance  = regexp.MustCompile(`(?i)not found|no such|n.t exist|already|\bno (open|active|current|results?|data|match)|` +
+	refusal       = lazy.Regexp(`(?i)invalid|illegal|unknown|unrecogni|must|should|expect|\bnot\b|\bno\b|n.t\b|cannot|unable|empty|blank|\btoo\b|\bbad\b|wrong|pars|[^\x00-\x7f]`)
+	internalError = lazy.Regexp(`(?i)\binternal (server )?error`)
+	circumstance  = lazy.Regexp(`(?i)not found|no such|n.t exist|already|\bno (open|active|current|results?|data|match)|` +
 		`not (open|connected|configured|running|initiali|enabled|set\b|logged|authenticated)|unauthori|forbidden|permission|denied|credential|token|api.?key|` +
 		`\b(log|sign) ?in\b|authenticat|not_authed|invalid_auth|rate.?limit|quota|ECONN|ENOENT|ENOTFOUND|fetch failed|network|\bconnect|\b(40[1-49]|429|50[234])\b|` +
 		`\brequire|\bmissing|\bfirst\b|only (when|with|if|for)|\b(both|together|either|simultaneously|mutually)\b|at least one|client does not`)
@@ -29,7 +29,7 @@ var (
 
 // thrown reports whether an error reads as an exception that nobody meant to show.
 func thrown(r *reply.Reply) bool {
-	return r.IsError() && (exception.MatchString(r.Text()) || internalError.MatchString(r.Text()) && !circumstance.MatchString(r.Text()))
+	return r.IsError() && (exception().MatchString(r.Text()) || internalError().MatchString(r.Text()) && !circumstance().MatchString(r.Text()))
 }
 
 // explained reports whether an error blames the state of things or another
@@ -37,7 +37,7 @@ func thrown(r *reply.Reply) bool {
 func (t *trial) explained(r *reply.Reply) bool {
 	message := strings.ReplaceAll(r.Text(), t.call.tool.Name, "")
 	others, _ := t.call.tool.schema.Optional(nil)
-	return circumstance.MatchString(message) || slices.ContainsFunc(others, func(name string) bool {
+	return circumstance().MatchString(message) || slices.ContainsFunc(others, func(name string) bool {
 		return name != t.field && mentions(message, name) && (!t.call.args.Has(name) || mentions(message, t.field))
 	})
 }
@@ -48,7 +48,7 @@ func (t *trial) inexplicable(r *reply.Reply) bool {
 	c := t.call
 	ownValues := t.field == "" && len(c.links) > 0 && len(c.guesses()) == 0 &&
 		!slices.ContainsFunc(c.links, func(l link) bool { return l.score < strong || l.fact.kind != plain })
-	return (r.Code() == codeInternal || r.IsError() && ownValues) && !t.explained(r) && !refusal.MatchString(r.Text()) &&
+	return (r.Code() == codeInternal || r.IsError() && ownValues) && !t.explained(r) && !refusal().MatchString(r.Text()) &&
 		!slices.ContainsFunc(c.args.Keys(), func(name string) bool { return mentions(r.Text(), name) })
 }
 
@@ -140,7 +140,7 @@ func (t *trial) judge(h *history, written *jsonval.Object) verdict {
 	return verdict{assertions: []any{wellFormed}, note: "seen: " + replies[odd].Summary(), works: slices.ContainsFunc(replies, worked)}
 }
 
-var fieldName = regexp.MustCompile(`^[a-z][A-Za-z_]*$`)
+var fieldName = lazy.Regexp(`^[a-z][A-Za-z_]*$`)
 
 // held returns checks that every run met and that do not hang on the server's
 // data: the shape of the reply, and the arguments that come back in it.
@@ -154,7 +154,7 @@ func (t *trial) held(h *history, written *jsonval.Object) (assertions []any) {
 		shape, keys := jsonval.Obj("type", kind), []any{}
 		for key := range jsonval.AsObject(first).All() {
 			optional := overlaps(sample.Words(key), []string{"next", "cursor"})
-			if fieldName.MatchString(key) && !optional && always(func(_ *jsonval.Object, r *reply.Reply) bool { return jsonval.AsObject(r.Value()).Has(key) }) {
+			if fieldName().MatchString(key) && !optional && always(func(_ *jsonval.Object, r *reply.Reply) bool { return jsonval.AsObject(r.Value()).Has(key) }) {
 				keys = append(keys, key)
 			}
 		}

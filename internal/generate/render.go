@@ -62,7 +62,7 @@ func (s *script) variable(l link) (any, bool) {
 		words = []string{l.fact.about[len(l.fact.about)-1], words[0]}
 	}
 	stem := strings.Join(words, "_")
-	if !fieldName.MatchString(stem) {
+	if !fieldName().MatchString(stem) {
 		stem = "value"
 	}
 	for name, n := stem, 2; ; name, n = fmt.Sprintf("%s_%d", stem, n), n+1 {

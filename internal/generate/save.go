@@ -10,12 +10,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/guide"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/source"
 )
@@ -136,16 +136,16 @@ func (f *Folder) Save(suite *Suite, mode Mode, tools []string) (*Saved, error) {
 }
 
 var (
-	unportable = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-	device     = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d|mcprove|mcpdesc|)$`)
+	unportable = lazy.Regexp(`[^A-Za-z0-9_-]+`)
+	device     = lazy.Regexp(`(?i)^(con|prn|aux|nul|com\d|lpt\d|mcprove|mcpdesc|)$`)
 )
 
 // fileStems gives each name a file name that is its own on any file system.
 func fileStems(names []string) map[string]string {
 	stems, taken := map[string]string{}, map[string]bool{}
 	for _, name := range names {
-		stem := strings.Trim(unportable.ReplaceAllString(secret.Redact(name), "-"), "-")
-		if stem = stem[:min(len(stem), 100)]; taken[strings.ToLower(stem)] || device.MatchString(stem) {
+		stem := strings.Trim(unportable().ReplaceAllString(secret.Redact(name), "-"), "-")
+		if stem = stem[:min(len(stem), 100)]; taken[strings.ToLower(stem)] || device().MatchString(stem) {
 			stem = strings.TrimPrefix(stem+"-"+hash([]byte(name))[:6], "-")
 		}
 		if stems[name] == "" {

@@ -1,13 +1,13 @@
 package golden
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
 )
@@ -50,7 +50,7 @@ func (s spot) String() string {
 	return s.path.String() + " in " + strings.TrimSuffix(s.payload, ".json")
 }
 
-var index = regexp.MustCompile(`\[\d+\]`)
+var index = lazy.Regexp(`\[\d+\]`)
 
 func (d *differ) same(want any, got pair) bool {
 	probe := differ{masker: d.masker, types: d.types}
@@ -69,7 +69,7 @@ func (d *differ) compare(want any, got pair, at spot) {
 		d.arrays(wantList, got.raw.([]any), gotList, at)
 	case want == maskAny && got.masked == maskAny, wantMap == nil && wantList == nil && d.fits(want, got.raw, d.types):
 		d.out.Unchanged++
-		if name := index.ReplaceAllString(at.String(), "[*]"); !jsonval.Equal(want, got.raw) && !slices.Contains(d.out.Masked, name) && len(d.out.Masked) < 100 {
+		if name := index().ReplaceAllString(at.String(), "[*]"); !jsonval.Equal(want, got.raw) && !slices.Contains(d.out.Masked, name) && len(d.out.Masked) < 100 {
 			d.out.Masked = append(d.out.Masked, name)
 		}
 	default:

@@ -8,10 +8,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/vars"
 	"github.com/mcprove/mcprove/scenario"
@@ -35,8 +35,8 @@ const (
 )
 
 var (
-	volatile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(uuidPattern + "|" + timePattern) })
-	idKey    = regexp.MustCompile(`^(id|Id|ID)$|[a-z\d](Id|ID)$|[A-Z]Id$|[_.-](id|Id|ID)$`)
+	volatile = lazy.Regexp(uuidPattern + "|" + timePattern)
+	idKey    = lazy.Regexp(`^(id|Id|ID)$|[a-z\d](Id|ID)$|[A-Z]Id$|[_.-](id|Id|ID)$`)
 )
 
 // placeholder returns the mask for what volatile found, or "" for an impossible date.
@@ -173,11 +173,11 @@ func (m *masker) scalar(v any, key string) any {
 	}
 	for _, variable := range m.variables() {
 		// A saved id of 1 is not the count that happens to be 1.
-		if jsonval.Equal(variable.Value, v) && (len(s) >= distinctive || idKey.MatchString(key) || slices.Contains(variable.Keys, key)) {
+		if jsonval.Equal(variable.Value, v) && (len(s) >= distinctive || idKey().MatchString(key) || slices.Contains(variable.Keys, key)) {
 			return m.use(variable)
 		}
 	}
-	if !m.Exact && idKey.MatchString(key) {
+	if !m.Exact && idKey().MatchString(key) {
 		return typed("id", v)
 	}
 	if _, isText := v.(string); isText {
@@ -203,8 +203,8 @@ func (m *masker) use(v Variable) string {
 }
 
 var (
-	beforeID = regexp.MustCompile(`(?i)(\bid|#)\W{0,3}$`)
-	counts   = regexp.MustCompile(`^ [a-z]{3,}s\b`) // as in "10 results"
+	beforeID = lazy.Regexp(`(?i)(\bid|#)\W{0,3}$`)
+	counts   = lazy.Regexp(`^ [a-z]{3,}s\b`) // as in "10 results"
 )
 
 // text masks inside a sentence.
@@ -221,7 +221,7 @@ func (m *masker) text(s string) string {
 			}
 			start, end := from+i, from+i+len(value)
 			if from = end; standsAlone(s, start, end) && (len(value) >= distinctive ||
-				strings.ContainsAny(value, "0123456789") && (len(value) > 1 && !counts.MatchString(s[end:]) || beforeID.MatchString(s[max(0, start-8):start]))) {
+				strings.ContainsAny(value, "0123456789") && (len(value) > 1 && !counts().MatchString(s[end:]) || beforeID().MatchString(s[max(0, start-8):start]))) {
 				s, from = s[:start]+m.use(variable)+s[end:], start+len(variable.Reference)
 			}
 		}
@@ -238,16 +238,16 @@ func (m *masker) text(s string) string {
 }
 
 var (
-	joinedBefore = regexp.MustCompile(`([\pL\d]|\d[.:,-]|[[:xdigit:]]{4}-|\$\{\w+\.)$`)
-	joinedAfter  = regexp.MustCompile(`^([\pL\d]|[.:,-]\d)`)
+	joinedBefore = lazy.Regexp(`([\pL\d]|\d[.:,-]|[[:xdigit:]]{4}-|\$\{\w+\.)$`)
+	joinedAfter  = lazy.Regexp(`^([\pL\d]|[.:,-]\d)`)
 )
 
 // standsAlone tells the 43 in "user 43." from those in 143, 4.43 and 12:43.
 func standsAlone(s string, start, end int) bool {
-	return !joinedBefore.MatchString(s[max(0, start-8):start]) && !joinedAfter.MatchString(s[end:min(len(s), end+4)])
+	return !joinedBefore().MatchString(s[max(0, start-8):start]) && !joinedAfter().MatchString(s[end:min(len(s), end+4)])
 }
 
-var stored = regexp.MustCompile(`<timestamp>|<uuid>|\$\{(vars|env)\.[\pL\d_-]+\}`)
+var stored = lazy.Regexp(`<timestamp>|<uuid>|\$\{(vars|env)\.[\pL\d_-]+\}`)
 
 // fits reports whether a value is one that a stored scalar stands for. It is
 // looser than masking the value again, which a coincidence could change.
@@ -266,14 +266,14 @@ func (m *masker) fits(want, got any, types *jsonval.Object) bool {
 	case jsonval.Type(got) != "string":
 		return false
 	default:
-		return s == template || stored.MatchString(template) && m.fitsText(template, s)
+		return s == template || stored().MatchString(template) && m.fitsText(template, s)
 	}
 }
 
 func (m *masker) fitsText(template, s string) bool {
 	var pattern strings.Builder
 	last := 0
-	for _, at := range stored.FindAllStringIndex(template, -1) {
+	for _, at := range stored().FindAllStringIndex(template, -1) {
 		token := template[at[0]:at[1]]
 		part := regexp.QuoteMeta(token)
 		switch variable := m.step.variable(token); {

@@ -2,11 +2,11 @@ package golden
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/vars"
 	"github.com/mcprove/mcprove/scenario"
@@ -28,10 +28,10 @@ type Variable struct {
 }
 
 var (
-	envReference = regexp.MustCompile(`\$\{env\.[\pL\d_-]+\}`)
+	envReference = lazy.Regexp(`\$\{env\.[\pL\d_-]+\}`)
 	// An id of 5 is not the echo of "limit: 5".
-	amount    = regexp.MustCompile(`(?i)^(limit|count|offset|depth|page|per_?page|page_?size|max_?results)$`)
-	notInWord = regexp.MustCompile(`[^\pL\d_-]+`)
+	amount    = lazy.Regexp(`(?i)^(limit|count|offset|depth|page|per_?page|page_?size|max_?results)$`)
+	notInWord = lazy.Regexp(`[^\pL\d_-]+`)
 )
 
 // NewStep describes the step at an index, given the values saved up to its end.
@@ -48,10 +48,10 @@ func NewStep(s *scenario.Scenario, index int, saved vars.Saved) *Step {
 			walk(k, item)
 		}
 		if text, ok := plainText(v); ok {
-			if keys[text] = append(keys[text], key); !amount.MatchString(key) || jsonval.Type(v) != "number" {
+			if keys[text] = append(keys[text], key); !amount().MatchString(key) || jsonval.Type(v) != "number" {
 				step.literals = append(step.literals, text)
 			}
-			for _, reference := range envReference.FindAllString(text, -1) {
+			for _, reference := range envReference().FindAllString(text, -1) {
 				if value, err := saved.String(reference); err == nil && step.variable(reference) == nil {
 					step.Variables = append(step.Variables, Variable{reference, value, []string{key}})
 				}
@@ -63,9 +63,9 @@ func NewStep(s *scenario.Scenario, index int, saved vars.Saved) *Step {
 			walk("", jsonval.Of(raw))
 		}
 		walk("", earlier.Resource)
-		step.literals = append(step.literals, notInWord.Split(earlier.Resource, -1)...)
+		step.literals = append(step.literals, notInWord().Split(earlier.Resource, -1)...)
 		for _, save := range earlier.Save {
-			words := notInWord.Split(strings.TrimRight(save.Path, `'"]`), -1)
+			words := notInWord().Split(strings.TrimRight(save.Path, `'"]`), -1)
 			keys[vars.Reference(save.Name)] = append(keys[vars.Reference(save.Name)], save.Name, words[len(words)-1])
 		}
 	}

@@ -2,12 +2,13 @@ package jsonval
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
+
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 // Path leads to one value: a string for each key and an int for each index.
@@ -16,14 +17,14 @@ type Path []any
 // With returns a copy of p that goes one step further.
 func (p Path) With(step any) Path { return append(p[:len(p):len(p)], step) }
 
-var plainKey = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+var plainKey = lazy.Regexp(`^[\pL_][\pL\d_]*$`)
 
 // String writes p as JSONPath, such as $.users[1].role.
 func (p Path) String() string {
 	var b strings.Builder
 	b.WriteByte('$')
 	for _, step := range p {
-		if key, ok := step.(string); ok && plainKey.MatchString(key) {
+		if key, ok := step.(string); ok && plainKey().MatchString(key) {
 			b.WriteString("." + key)
 		} else {
 			b.WriteString("[" + String(step) + "]")

@@ -60,8 +60,8 @@ func (c *checker) constrain(k constraint, t *catalog.Tool, report reporter) {
 	input := t.InputSchema()
 	switch k.rule {
 	case "name-characters":
-		if !k.pattern.MatchString(t.Name) {
-			report("/name", "the name does not match "+k.pattern.String())
+		if !k.pattern().MatchString(t.Name) {
+			report("/name", "the name does not match "+k.pattern().String())
 		}
 	case "name-length":
 		server := ""
@@ -78,8 +78,8 @@ func (c *checker) constrain(k constraint, t *catalog.Tool, report reporter) {
 		k.cutOff(t.Description, "/description", report)
 	case "property-name":
 		for _, name := range input.Obj("properties").Keys() {
-			if !k.pattern.MatchString(name) {
-				report(schema.Step("/inputSchema/properties", name), fmt.Sprintf("%s does not match %s", show(name), k.pattern))
+			if !k.pattern().MatchString(name) {
+				report(schema.Step("/inputSchema/properties", name), fmt.Sprintf("%s does not match %s", show(name), k.pattern()))
 			}
 		}
 	case "schema-dialect":
@@ -136,7 +136,7 @@ func (k constraint) node(n *schema.Node, report reporter) {
 			report(at+"/"+keyword, keyword+" is not supported")
 		}
 	}
-	if format := n.Str("format"); format != "" && n.Str("type") == "string" && !k.pattern.MatchString(format) {
+	if format := n.Str("format"); format != "" && n.Str("type") == "string" && !k.pattern().MatchString(format) {
 		report(at+"/format", fmt.Sprintf("the format %s is not supported", show(format)))
 	}
 }

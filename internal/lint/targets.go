@@ -1,6 +1,10 @@
 package lint
 
-import "regexp"
+import (
+	"regexp"
+
+	"github.com/mcprove/mcprove/internal/lazy"
+)
 
 // Targets are the providers and clients whose constraints are known.
 var Targets = []string{"anthropic", "openai", "gemini", "claude-code", "vscode", "cursor", "typescript-sdk"}
@@ -15,15 +19,15 @@ type constraint struct {
 	rule, target string
 	severity     Severity
 	limit        int
-	pattern      *regexp.Regexp
+	pattern      func() *regexp.Regexp
 	keywords     []string
 	withServer   bool // the limit includes the server's name
 	withDefs     bool // definitions count too
 }
 
 var (
-	wordName     = regexp.MustCompile(`^[\w-]+$`)
-	claudeParam  = regexp.MustCompile(`^[\w.-]{1,64}$`)
+	wordName     = lazy.Regexp(`^[\w-]+$`)
+	claudeParam  = lazy.Regexp(`^[\w.-]{1,64}$`)
 	combinations = []string{"anyOf", "oneOf", "allOf"}
 )
 
@@ -41,12 +45,12 @@ var constraints = []constraint{
 	{rule: "array-items", target: "openai", severity: Warning, withDefs: true},
 	{rule: "tool-count", target: "openai", severity: Warning, limit: 128},
 
-	{rule: "name-characters", target: "gemini", severity: Error, pattern: regexp.MustCompile(`^[a-zA-Z_][\w.:-]*$`)},
+	{rule: "name-characters", target: "gemini", severity: Error, pattern: lazy.Regexp(`^[a-zA-Z_][\w.:-]*$`)},
 	{rule: "name-length", target: "gemini", severity: Error, limit: 128},
 	{rule: "tool-count", target: "gemini", severity: Error, limit: 512},
 	// These two bind only the clients that send a schema in Gemini's OpenAPI form.
-	{rule: "property-name", target: "gemini", severity: Warning, pattern: regexp.MustCompile(`^[a-zA-Z_]\w{0,63}$`)},
-	{rule: "unsupported-keyword", target: "gemini", severity: Warning, keywords: []string{"exclusiveMinimum", "exclusiveMaximum"}, pattern: regexp.MustCompile(`^(enum|date-time)$`)},
+	{rule: "property-name", target: "gemini", severity: Warning, pattern: lazy.Regexp(`^[a-zA-Z_]\w{0,63}$`)},
+	{rule: "unsupported-keyword", target: "gemini", severity: Warning, keywords: []string{"exclusiveMinimum", "exclusiveMaximum"}, pattern: lazy.Regexp(`^(enum|date-time)$`)},
 
 	{rule: "name-length", target: "claude-code", severity: Warning, limit: 128 - len("mcp____"), withServer: true},
 	{rule: "property-name", target: "claude-code", severity: Error, pattern: claudeParam},

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/schema"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/text"
@@ -57,7 +57,7 @@ func (c *checker) oldProtocol() bool {
 
 func show(v any) string { return text.Clip(jsonval.String(secret.RedactValue(v)), 60) }
 
-var standardDialect = regexp.MustCompile(`^https?://json-schema\.org/(draft-0[467]/|draft/2019-09/|draft/2020-12/)?schema#?$`)
+var standardDialect = lazy.Regexp(`^https?://json-schema\.org/(draft-0[467]/|draft/2019-09/|draft/2020-12/)?schema#?$`)
 
 func (c *checker) schema(t *catalog.Tool, key string, compile func() (*schema.Schema, error)) {
 	root, at := t.Raw.Obj(key), "/"+key
@@ -66,7 +66,7 @@ func (c *checker) schema(t *catalog.Tool, key string, compile func() (*schema.Sc
 	}
 	nodes, before := schema.Nodes(root), len(c.findings)
 	_, err := compile()
-	if dialect := root.Str("$schema"); err != nil && dialect != "" && !standardDialect.MatchString(dialect) {
+	if dialect := root.Str("$schema"); err != nil && dialect != "" && !standardDialect().MatchString(dialect) {
 		c.add("ref-external", t.Name, at+"/$schema", "%s is not a standard dialect", show(dialect))
 	}
 	// An inner $id moves the base of references; the compiler alone can judge those.
@@ -74,7 +74,7 @@ func (c *checker) schema(t *catalog.Tool, key string, compile func() (*schema.Sc
 	for _, n := range nodes {
 		ref := n.Str("$ref")
 		switch _, found := schema.Follow(root, ref); {
-		case found || rebased || standardDialect.MatchString(ref):
+		case found || rebased || standardDialect().MatchString(ref):
 		case ref[0] != '#':
 			c.add("ref-external", t.Name, at+n.Pointer+"/$ref", "%s is outside the schema", show(ref))
 		default:
@@ -185,7 +185,7 @@ func (c *checker) samples(t *catalog.Tool, at string, nodes []*schema.Node) {
 	for i, n := range nodes {
 		check := func(rule, where string, v any) {
 			if bad := compiled.Validate(jsonval.Obj(strconv.Itoa(i), v)); len(bad) > 0 {
-				c.add(rule, t.Name, at+n.Pointer+where+pointer(bad[0].Path[min(1, len(bad[0].Path)):]), "%s does not fit: %s", show(v), wrapperPath.ReplaceAllString(bad[0].Message, "$$"))
+				c.add(rule, t.Name, at+n.Pointer+where+pointer(bad[0].Path[min(1, len(bad[0].Path)):]), "%s does not fit: %s", show(v), wrapperPath().ReplaceAllString(bad[0].Message, "$$"))
 			}
 		}
 		if v, ok := n.Lookup("default"); ok {
@@ -198,8 +198,8 @@ func (c *checker) samples(t *catalog.Tool, at string, nodes []*schema.Node) {
 }
 
 var (
-	wrapperPath = regexp.MustCompile(`\$\["\d+"\]`)
-	headerName  = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+	wrapperPath = lazy.Regexp(`\$\["\d+"\]`)
+	headerName  = lazy.Regexp("^[\\w!#$%&'*+.^`|~-]+$")
 )
 
 func (c *checker) headers(t *catalog.Tool) {
@@ -213,7 +213,7 @@ func (c *checker) headers(t *catalog.Tool) {
 			top = top.Parent
 		}
 		switch {
-		case !headerName.MatchString(name):
+		case !headerName().MatchString(name):
 			fault = "is not the name of an HTTP header"
 		case seen[strings.ToLower(name)]:
 			fault = "is used twice"

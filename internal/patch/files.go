@@ -5,10 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/source"
 )
 
@@ -37,9 +37,9 @@ var scanners = map[string]func(string) []literal{
 // Dependencies, build output, tests and saved descriptions repeat the server's
 // wording without being its source.
 var (
-	copyDir  = regexp.MustCompile(`^(\..*|node_modules|vendor|venv|site-packages|dist|build|out|coverage|tests?|testdata|__\w+__)$`)
-	copyFile = regexp.MustCompile(`^test_.*\.py$|_test\.(go|py)$|\.(test|spec|d|min|golden)\.\w+$`)
-	copyData = regexp.MustCompile(`(?m)^(\{?\s{0,4}"mcpdesc"|mcpdesc)\s*:|\A\{\s*"version":\s*\d+,(?s:.*)"scenarios":`)
+	copyDir  = lazy.Regexp(`^(\..*|node_modules|vendor|venv|site-packages|dist|build|out|coverage|tests?|testdata|__\w+__)$`)
+	copyFile = lazy.Regexp(`^test_.*\.py$|_test\.(go|py)$|\.(test|spec|d|min|golden)\.\w+$`)
+	copyData = lazy.Regexp(`(?m)^(\{?\s{0,4}"mcpdesc"|mcpdesc)\s*:|\A\{\s*"version":\s*\d+,(?s:.*)"scenarios":`)
 )
 
 // walk visits the source files under dir in name order.
@@ -56,11 +56,11 @@ func walk(dir string, skip []string, visit func(*file)) error {
 		if err != nil {
 			return err
 		}
-		if entry.IsDir() && path != root && copyDir.MatchString(entry.Name()) {
+		if entry.IsDir() && path != root && copyDir().MatchString(entry.Name()) {
 			return filepath.SkipDir
 		}
 		scan := scanners[strings.ToLower(filepath.Ext(path))]
-		if scan == nil || !entry.Type().IsRegular() || copyFile.MatchString(entry.Name()) {
+		if scan == nil || !entry.Type().IsRegular() || copyFile().MatchString(entry.Name()) {
 			return nil
 		}
 		info, err := entry.Info()
@@ -71,7 +71,7 @@ func walk(dir string, skip []string, visit func(*file)) error {
 			return err
 		}
 		data, err := os.ReadFile(path)
-		if err == nil && !copyData.Match(data) {
+		if err == nil && !copyData().Match(data) {
 			visit(&file{path: path, text: string(data), scan: scan, literals: scan(string(data))})
 		}
 		return err

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 // A span is a stretch of a string, with the text that replaces it.
@@ -26,7 +28,7 @@ func match(lit literal, e Edit) []span {
 		return nil
 	case value == e.Old && (!lit.docstring || strings.Contains(value, "\n")):
 		return []span{{end: len(value), text: e.New}} // the server lists it untouched
-	case structTag.MatchString(value):
+	case structTag().MatchString(value):
 		return matchTag(value, e)
 	case strings.HasPrefix(strings.TrimSpace(value), "{") && json.Valid([]byte(value)):
 		return matchJSON(value, e)
@@ -38,7 +40,7 @@ func match(lit literal, e Edit) []span {
 	// The server trims or dedents the text, or cuts a docstring at its first section.
 	start := skipSpace(value, 0)
 	end, ok := skipWords(value, start, words)
-	if rest := value[end:]; !ok || strings.TrimSpace(rest) != "" && (!lit.docstring || !section.MatchString(rest)) {
+	if rest := value[end:]; !ok || strings.TrimSpace(rest) != "" && (!lit.docstring || !section().MatchString(rest)) {
 		return nil
 	}
 	indent := lit.margin()
@@ -49,7 +51,7 @@ func match(lit literal, e Edit) []span {
 	return []span{{start: start, end: end, text: text}}
 }
 
-var section = regexp.MustCompile(`^[ \t]*\n\s*([A-Z][A-Za-z ]*:[ \t]*\n|(Returns?|Raises|Yields|Notes?|Examples?|Warning):|[A-Z][A-Za-z ]*\n\s*---|:\w+[^\n]*:)`)
+var section = lazy.Regexp(`^[ \t]*\n\s*([A-Z][A-Za-z ]*:[ \t]*\n|(Returns?|Raises|Yields|Notes?|Examples?|Warning):|[A-Z][A-Za-z ]*\n\s*---|:\w+[^\n]*:)`)
 
 func skipSpace(s string, at int) int {
 	return len(s) - len(strings.TrimLeftFunc(s[at:], unicode.IsSpace))
@@ -84,15 +86,15 @@ func (lit literal) margin() string {
 }
 
 var (
-	lineStart = regexp.MustCompile(`\n[^\n]`)
-	flushLine = regexp.MustCompile(`\n\S`)
+	lineStart = lazy.Regexp(`\n[^\n]`)
+	flushLine = lazy.Regexp(`\n\S`)
 )
 
 func indentRest(s, indent string) string {
-	return lineStart.ReplaceAllStringFunc(s, func(m string) string { return "\n" + indent + m[1:] })
+	return lineStart().ReplaceAllStringFunc(s, func(m string) string { return "\n" + indent + m[1:] })
 }
 
-func hanging(s string) bool { return lineStart.MatchString(s) && !flushLine.MatchString(s) }
+func hanging(s string) bool { return lineStart().MatchString(s) && !flushLine().MatchString(s) }
 
 // matchArgument finds a parameter's entry in a Google, Sphinx or NumPy docstring.
 func matchArgument(doc string, e Edit) []span {
@@ -128,24 +130,24 @@ func matchJSON(doc string, e Edit) []span {
 }
 
 var (
-	structTag = regexp.MustCompile(`^(\w+:"(\\.|[^"\\])*"\s*)+$`)
-	tagField  = regexp.MustCompile(`(\w+):("(?:\\.|[^"\\])*")`)
-	tagOption = regexp.MustCompile(`(?:^|,)description=((?:\\,|[^,])*)`)
-	reserved  = regexp.MustCompile(`^[^ \t\n]*=|^$`)
+	structTag = lazy.Regexp(`^(\w+:"(\\.|[^"\\])*"\s*)+$`)
+	tagField  = lazy.Regexp(`(\w+):("(?:\\.|[^"\\])*")`)
+	tagOption = lazy.Regexp(`(?:^|,)description=((?:\\,|[^,])*)`)
+	reserved  = lazy.Regexp(`^[^ \t\n]*=|^$`)
 )
 
 // matchTag looks into a Go struct tag: jsonschema:"text", as the official SDK
 // reads it, jsonschema:"description=text", or a key that says description.
 func matchTag(tag string, e Edit) []span {
 	var spans []span
-	for _, m := range tagField.FindAllStringSubmatchIndex(tag, -1) {
+	for _, m := range tagField().FindAllStringSubmatchIndex(tag, -1) {
 		key := tag[m[2]:m[3]]
 		value, _ := strconv.Unquote(tag[m[4]:m[5]])
 		s := span{start: m[4], end: m[5]}
-		option := tagOption.FindStringSubmatchIndex(value)
+		option := tagOption().FindStringSubmatchIndex(value)
 		switch {
 		case value == e.Old && (key == "jsonschema" || strings.Contains(key, "desc")):
-			if value = e.New; key == "jsonschema" && reserved.MatchString(value) {
+			if value = e.New; key == "jsonschema" && reserved().MatchString(value) {
 				s.refusal = "the Go SDK refuses a jsonschema tag that is empty or starts with WORD=; reword it"
 			}
 		case key == "jsonschema" && option != nil && strings.ReplaceAll(value[option[2]:option[3]], `\,`, ",") == e.Old:

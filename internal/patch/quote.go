@@ -2,11 +2,12 @@ package patch
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 func readGo(p piece, body string) (string, bool) {
@@ -27,9 +28,9 @@ func invisible(r rune) bool {
 }
 
 var (
-	pythonEscape = regexp.MustCompile(`\\([\n\\'"abfnrtv]|[0-7]{1,3}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
-	scriptEscape = regexp.MustCompile(`\\(u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|u\{[[:xdigit:]]+\}|(?s:.))`)
-	placeholder  = regexp.MustCompile(`(^|[^\\])(\\\\)*\$\{`)
+	pythonEscape = lazy.Regexp(`\\([\n\\'"abfnrtv]|[0-7]{1,3}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
+	scriptEscape = lazy.Regexp(`\\(u[dD][89abAB][[:xdigit:]]{2}\\u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|u\{[[:xdigit:]]+\}|(?s:.))`)
+	placeholder  = lazy.Regexp(`(^|[^\\])(\\\\)*\$\{`)
 )
 
 func readPython(p piece, body string) (string, bool) {
@@ -41,16 +42,16 @@ func readPython(p piece, body string) (string, bool) {
 		body = strings.NewReplacer("{{", "{", "}}", "}").Replace(body)
 	}
 	if !strings.Contains(prefix, "r") {
-		body = pythonEscape.ReplaceAllStringFunc(body, func(e string) string { return unescape(e[1:], "abfnrtv") })
+		body = pythonEscape().ReplaceAllStringFunc(body, func(e string) string { return unescape(e[1:], "abfnrtv") })
 	}
 	return body, !strings.ContainsAny(prefix, "bt")
 }
 
 func readScript(p piece, body string) (string, bool) {
-	if p.quote == "`" && placeholder.MatchString(body) {
+	if p.quote == "`" && placeholder().MatchString(body) {
 		return "", false
 	}
-	return scriptEscape.ReplaceAllStringFunc(body, func(e string) string { return unescape(e[1:], "bfnrtv") }), true
+	return scriptEscape().ReplaceAllStringFunc(body, func(e string) string { return unescape(e[1:], "bfnrtv") }), true
 }
 
 // unescape reads what follows a backslash. letters are those that name a control character.

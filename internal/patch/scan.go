@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 // A language is as much of a grammar as it takes to find strings.
 type language struct {
-	comment *regexp.Regexp // at the start of the text
-	open    *regexp.Regexp // a prefix and a quote
-	joiner  *regexp.Regexp // what may stand between two pieces of one string
+	comment func() *regexp.Regexp // at the start of the text
+	open    func() *regexp.Regexp // a prefix and a quote
+	joiner  func() *regexp.Regexp // what may stand between two pieces of one string
 	read    func(p piece, body string) (string, bool)
 	write   func(p piece, value string) string
 }
@@ -25,32 +26,32 @@ type piece struct {
 }
 
 var (
-	slashComment = regexp.MustCompile(`^(//[^\n]*|/\*(?s:.*?)\*/)`)
-	plus         = regexp.MustCompile(`^(\s|//[^\n]*\n)*\+(\s|//[^\n]*\n)*$`)
+	slashComment = lazy.Regexp(`^(//[^\n]*|/\*(?s:.*?)\*/)`)
+	plus         = lazy.Regexp(`^(\s|//[^\n]*\n)*\+(\s|//[^\n]*\n)*$`)
 
 	golang = &language{
-		comment: slashComment, open: regexp.MustCompile("^()([\"'`])"), joiner: plus,
+		comment: slashComment, open: lazy.Regexp("^()([\"'`])"), joiner: plus,
 		read: readGo, write: writeGo,
 	}
 	python = &language{
-		comment: regexp.MustCompile(`^#[^\n]*`),
-		open:    regexp.MustCompile(`^(?i)([rbfut]{0,2})("""|'''|"|')`),
-		joiner:  regexp.MustCompile(`^(\s|\\\r?\n|#[^\n]*\n|\+)*$`),
+		comment: lazy.Regexp(`^#[^\n]*`),
+		open:    lazy.Regexp(`^(?i)([rbfut]{0,2})("""|'''|"|')`),
+		joiner:  lazy.Regexp(`^(\s|\\\r?\n|#[^\n]*\n|\+)*$`),
 		read:    readPython, write: writePython,
 	}
 	script = &language{
-		comment: slashComment, open: regexp.MustCompile("^()([\"'`])"), joiner: plus,
+		comment: slashComment, open: lazy.Regexp("^()([\"'`])"), joiner: plus,
 		read: readScript, write: writeScript,
 	}
 )
 
 var (
-	word         = regexp.MustCompile(`^[\w$]+`)
-	regexLiteral = regexp.MustCompile(`^/(\\.|\[(\\.|[^\]\\\n])*\]|[^/\\\[\n])+/`)
-	beforeRegex  = regexp.MustCompile(`(^|[(,=:\[!&|?{;>]|\breturn)\s*$`)
-	beforeDoc    = regexp.MustCompile(`:[ \t]*(#[^\n]*)?\r?\n(\s*#[^\n]*\n)*\s*$`)
-	afterList    = regexp.MustCompile(`^\s*,?\s*\]\s*\.join\(\s*$`)
-	comma        = regexp.MustCompile(`^\s*,\s*$`)
+	word         = lazy.Regexp(`^[\w$]+`)
+	regexLiteral = lazy.Regexp(`^/(\\.|\[(\\.|[^\]\\\n])*\]|[^/\\\[\n])+/`)
+	beforeRegex  = lazy.Regexp(`(^|[(,=:\[!&|?{;>]|\breturn)\s*$`)
+	beforeDoc    = lazy.Regexp(`:[ \t]*(#[^\n]*)?\r?\n(\s*#[^\n]*\n)*\s*$`)
+	afterList    = lazy.Regexp(`^\s*,?\s*\]\s*\.join\(\s*$`)
+	comma        = lazy.Regexp(`^\s*,\s*$`)
 )
 
 // pieces returns the strings of src that are constants, in order.
@@ -58,7 +59,7 @@ func (l *language) pieces(src string) []piece {
 	var list []piece
 	for i := 0; i < len(src); {
 		rest := src[i:]
-		if m := l.open.FindStringSubmatch(rest[:min(len(rest), 5)]); m != nil {
+		if m := l.open().FindStringSubmatch(rest[:min(len(rest), 5)]); m != nil {
 			p := piece{start: i, prefix: m[1], quote: m[2]}
 			body, closed := l.body(p, rest[len(m[0]):])
 			if i += len(m[0]); closed {
@@ -70,10 +71,10 @@ func (l *language) pieces(src string) []piece {
 			}
 			continue
 		}
-		n := len(word.FindString(rest))
+		n := len(word().FindString(rest))
 		if rest[0] == '/' || rest[0] == '#' {
-			if n = len(l.comment.FindString(rest)); n == 0 && l == script && beforeRegex.MatchString(src[max(0, i-80):i]) {
-				n = len(regexLiteral.FindString(rest))
+			if n = len(l.comment().FindString(rest)); n == 0 && l == script && beforeRegex().MatchString(src[max(0, i-80):i]) {
+				n = len(regexLiteral().FindString(rest))
 			}
 		}
 		i += max(n, 1)
@@ -116,9 +117,9 @@ func (l *language) scan(src string) []literal {
 	var literals []literal
 	for rest := l.pieces(src); len(rest) > 0; {
 		gap := func(i int) string { return src[rest[i-1].end:rest[i].start] }
-		run := func(joiner *regexp.Regexp) int {
+		run := func(joiner func() *regexp.Regexp) int {
 			n := 1
-			for n < len(rest) && joiner.MatchString(gap(n)) {
+			for n < len(rest) && joiner().MatchString(gap(n)) {
 				n++
 			}
 			return n
@@ -126,12 +127,12 @@ func (l *language) scan(src string) []literal {
 		before := src[max(0, rest[0].start-200):rest[0].start]
 		n, glue := run(l.joiner), ""
 		if l == script && strings.HasSuffix(strings.TrimSpace(before), "[") { // ["a", "b"].join(" ")
-			if items := run(comma); items < len(rest) && afterList.MatchString(gap(items)) {
+			if items := run(comma); items < len(rest) && afterList().MatchString(gap(items)) {
 				n, glue = items, rest[items].value
 			}
 		}
 		lit := l.join(src, rest[:n], glue)
-		if l == python && n == 1 && beforeDoc.MatchString(before) {
+		if l == python && n == 1 && beforeDoc().MatchString(before) {
 			lit.docstring, lit.indent = true, before[strings.LastIndexByte(before, '\n')+1:]
 		}
 		literals, rest = append(literals, lit), rest[n:]

@@ -1,10 +1,10 @@
 package patch
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/source"
 )
 
@@ -38,7 +38,7 @@ func scanYAML(src string) []literal {
 				break
 			}
 		}
-		start += len(properties.FindString(src[start:]))
+		start += len(properties().FindString(src[start:]))
 		if lit, ok := scalar(src, start, value); ok && !seen[start] {
 			literals, seen[start] = append(literals, lit), true
 		}
@@ -51,22 +51,22 @@ func scanYAML(src string) []literal {
 }
 
 var (
-	properties  = regexp.MustCompile(`^([&!]\S*\s+)*`)
-	quoted      = regexp.MustCompile(`^("(\\(?s:.)|[^"\\])*"|'(''|[^'])*')`)
-	blockHeader = regexp.MustCompile(`^[|>][-+\d]*([^\r\n]*)\r?\n(?:[ \t]*\r?\n)*( *)`)
+	properties  = lazy.Regexp(`^([&!]\S*\s+)*`)
+	quoted      = lazy.Regexp(`^("(\\(?s:.)|[^"\\])*"|'(''|[^'])*')`)
+	blockHeader = lazy.Regexp(`^[|>][-+\d]*([^\r\n]*)\r?\n(?:[ \t]*\r?\n)*( *)`)
 	// Two words or more, so that it cannot read as a boolean, a number or null.
-	plain    = regexp.MustCompile(`^\pL[\pL\d.()/'_;-]*( [\pL\d.()/'_;-]+)+$`)
-	foldable = regexp.MustCompile(`^\S+( \S+)*$`)
+	plain    = lazy.Regexp(`^\pL[\pL\d.()/'_;-]*( [\pL\d.()/'_;-]+)+$`)
+	foldable = lazy.Regexp(`^\S+( \S+)*$`)
 )
 
 // scalar finds the end of the scalar that starts at src[start].
 func scalar(src string, start int, value string) (literal, bool) {
 	lit := literal{start: start, value: value, write: func(s string) string { return enclose(s, `"`) }}
-	if q := quoted.FindString(src[start:]); q != "" {
+	if q := quoted().FindString(src[start:]); q != "" {
 		lit.end = start + len(q)
 		return lit, true
 	}
-	header := blockHeader.FindStringSubmatch(src[start:])
+	header := blockHeader().FindStringSubmatch(src[start:])
 	if header != nil {
 		start += len(header[0])
 	}
@@ -75,7 +75,7 @@ func scalar(src string, start int, value string) (literal, bool) {
 	doubleQuoted := lit.write
 	if header == nil {
 		lit.write = func(s string) string {
-			if plain.MatchString(s) {
+			if plain().MatchString(s) {
 				return s
 			}
 			return doubleQuoted(s)
@@ -90,7 +90,7 @@ func scalar(src string, start int, value string) (literal, bool) {
 			return doubleQuoted(s) + comment
 		}
 		indicator := "|"
-		if style == ">" && foldable.MatchString(body) {
+		if style == ">" && foldable().MatchString(body) {
 			indicator, body = ">", strings.Join(cut(body, " ", max(40, 80-len(indent))), "\n")
 		}
 		if !clip {

@@ -3,9 +3,9 @@ package reply
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/result"
 )
 
@@ -16,7 +16,7 @@ const (
 )
 
 // QuotedCode matches how the TypeScript SDK puts a JSON-RPC error into words.
-var QuotedCode = regexp.MustCompile(`^MCP error (-?\d+): ?`)
+var QuotedCode = lazy.Regexp(`^MCP error (-?\d+): ?`)
 
 // Mcptest returns a tool's reply as mcptest records it.
 func (r *Reply) Mcptest() *jsonval.Object {
@@ -47,7 +47,7 @@ func FromMcptest(response *jsonval.Object) *Reply {
 	}
 	r := FromResult(CallTool, res)
 	if message, code := failure.Str("message"), "-32603"; failure.Str("code") == McptestRPCError {
-		if m := QuotedCode.FindStringSubmatch(message); m != nil {
+		if m := QuotedCode().FindStringSubmatch(message); m != nil {
 			message, code = message[len(m[0]):], m[1]
 		}
 		r = FromError(CallTool, jsonval.Obj("code", json.Number(code), "message", message))

@@ -2,19 +2,19 @@ package sample
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/vars"
 )
 
-var word = regexp.MustCompile(`[A-Z]+s\b|[A-Z]?[a-z]+|[A-Z]+\b|[A-Z]+|\p{L}+`)
+var word = lazy.Regexp(`[A-Z]+s\b|[A-Z]?[a-z]+|[A-Z]+\b|[A-Z]+|\p{L}+`)
 
 // Words splits a name or a sentence into lower-case words in the singular.
 func Words(text string) []string {
-	words := word.FindAllString(acronym.ReplaceAllString(text, "$1 $2"), -1)
+	words := word().FindAllString(acronym().ReplaceAllString(text, "$1 $2"), -1)
 	for i, w := range words {
 		switch w = strings.ToLower(w); {
 		case len(w) > 4 && strings.HasSuffix(w, "ies"):
@@ -29,7 +29,7 @@ func Words(text string) []string {
 	return words
 }
 
-var acronym = regexp.MustCompile(`([A-Z]{2,})([A-Z][a-z]{2,})`)
+var acronym = lazy.Regexp(`([A-Z]{2,})([A-Z][a-z]{2,})`)
 
 // Head returns the last word of a name, which says what kind of thing it holds.
 func Head(name string) string {
@@ -70,11 +70,11 @@ func IsWait(name string) bool {
 }
 
 var (
-	urlHost   = regexp.MustCompile(`(?i)\b([a-z][a-z0-9+.-]*)://(?:[^\s/@]*@)?(\[[^\]]*\]|[^\s/:?#"'<>)]*)`)
-	mailHost  = regexp.MustCompile(`\w@([\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,})`)
-	bareHost  = regexp.MustCompile(`(?i)(?:^|[\s/])((?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev|ai|co|app|cloud|local|internal|uk|de|fr|cn|jp|ru|(?:\d+\.){0,2}\d+)|localhost)(?:$|[\s:/])`)
-	netScheme = regexp.MustCompile(`(?i)^(https?|wss?|s?ftps?|ssh|git.*|tcp|udp|grpcs?|s3|gs|smtp|ldaps?|postgres.*|mysql.*|rediss?|mongodb.*|amqps?)$`)
-	reserved  = regexp.MustCompile(`(?i)\.(invalid|test|example)$|^(192\.0\.2|198\.51\.100|203\.0\.113)\.\d+$|^\[?2001:db8:|^$`)
+	urlHost   = lazy.Regexp(`(?i)\b([a-z][a-z0-9+.-]*)://(?:[^\s/@]*@)?(\[[^\]]*\]|[^\s/:?#"'<>)]*)`)
+	mailHost  = lazy.Regexp(`\w@([\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,})`)
+	bareHost  = lazy.Regexp(`(?i)(?:^|[\s/])((?:[\w-]+\.)+(?:com|org|net|edu|gov|io|dev|ai|co|app|cloud|local|internal|uk|de|fr|cn|jp|ru|(?:\d+\.){0,2}\d+)|localhost)(?:$|[\s:/])`)
+	netScheme = lazy.Regexp(`(?i)^(https?|wss?|s?ftps?|ssh|git.*|tcp|udp|grpcs?|s3|gs|smtp|ldaps?|postgres.*|mysql.*|rediss?|mongodb.*|amqps?)$`)
+	reserved  = lazy.Regexp(`(?i)\.(invalid|test|example)$|^(192\.0\.2|198\.51\.100|203\.0\.113)\.\d+$|^\[?2001:db8:|^$`)
 )
 
 // Unsafe returns the first text in the value of a parameter that must not be
@@ -100,15 +100,15 @@ func Unsafe(name string, v any) string {
 
 func unsafeText(name, text string) bool {
 	var hosts []string
-	for _, m := range urlHost.FindAllStringSubmatch(text, -1) {
-		if netScheme.MatchString(m[1]) || strings.Contains(m[2], ".") && !strings.EqualFold(m[1], "file") {
+	for _, m := range urlHost().FindAllStringSubmatch(text, -1) {
+		if netScheme().MatchString(m[1]) || strings.Contains(m[2], ".") && !strings.EqualFold(m[1], "file") {
 			hosts = append(hosts, m[2])
 		}
 	}
-	for _, m := range mailHost.FindAllStringSubmatch(text, -1) {
+	for _, m := range mailHost().FindAllStringSubmatch(text, -1) {
 		hosts = append(hosts, m[1])
 	}
-	for _, m := range bareHost.FindAllStringSubmatch(text, -1) {
+	for _, m := range bareHost().FindAllStringSubmatch(text, -1) {
 		if slices.Contains([]string{"group", "version", "label", "selector"}, Head(name)) {
 			break // apps.k8s.io is a name
 		}
@@ -122,5 +122,5 @@ func unsafeText(name, text string) bool {
 	} else if len(hosts) == 0 && !strings.Contains(text, "/") && slices.Contains([]string{"host", "hostname", "domain"}, Head(name)) {
 		hosts = append(hosts, host)
 	}
-	return vars.Has(text) || slices.ContainsFunc(hosts, func(host string) bool { return !reserved.MatchString(host) })
+	return vars.Has(text) || slices.ContainsFunc(hosts, func(host string) bool { return !reserved().MatchString(host) })
 }

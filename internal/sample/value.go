@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/schema"
 )
 
@@ -159,15 +159,15 @@ func (s shape) stated() []any {
 }
 
 var (
-	exampleLead = regexp.MustCompile(`(?i)(\be\.g\.|\bfor example|\bexamples?:|\bsuch as|\bdefaults? (to|is)|\bdefault:|\bone of:?)[,:]?\s*`)
-	exampleText = regexp.MustCompile("^(?:'([^']+)'|\"([^\"]+)\"|`([^`]+)`|([^\\s,;()]*[^\\s,;().])(?:[,;)]|\\.?\\s*$|\\.\\s| or ))")
+	exampleLead = lazy.Regexp(`(?i)(\be\.g\.|\bfor example|\bexamples?:|\bsuch as|\bdefaults? (to|is)|\bdefault:|\bone of:?)[,:]?\s*`)
+	exampleText = lazy.Regexp("^(?:'([^']+)'|\"([^\"]+)\"|`([^`]+)`|([^\\s,;()]*[^\\s,;().])(?:[,;)]|\\.?\\s*$|\\.\\s| or ))")
 )
 
 // described returns the examples in the description, such as "e.g. 'Paris'".
 func (s shape) described() (list []any) {
 	description := s.text("description")
-	for _, lead := range exampleLead.FindAllStringIndex(description, 4) {
-		if m := exampleText.FindStringSubmatch(description[lead[1]:]); m != nil {
+	for _, lead := range exampleLead().FindAllStringIndex(description, 4) {
+		if m := exampleText().FindStringSubmatch(description[lead[1]:]); m != nil {
 			text := strings.Join(m[1:], "")
 			if v, err := jsonval.Parse([]byte(text)); err == nil && v != nil {
 				list = append(list, v)

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 // Schema is a compiled JSON Schema. It asserts formats.
@@ -99,7 +100,7 @@ func (s *Schema) Validate(v any) []Violation {
 	return nil
 }
 
-var hugeExponent = regexp.MustCompile(`[eE][-+]?0*[1-9]\d{4}`)
+var hugeExponent = lazy.Regexp(`[eE][-+]?0*[1-9]\d{4}`)
 
 // hugeNumber finds a number such as 1e999999, which the validator would expand.
 func hugeNumber(v any, at jsonval.Path) (jsonval.Path, bool) {
@@ -117,7 +118,7 @@ func hugeNumber(v any, at jsonval.Path) (jsonval.Path, bool) {
 			}
 		}
 	case fmt.Stringer: // json.Number
-		return at, strings.ContainsAny(v.String(), "eE") && hugeExponent.MatchString(v.String())
+		return at, strings.ContainsAny(v.String(), "eE") && hugeExponent().MatchString(v.String())
 	}
 	return nil, false
 }

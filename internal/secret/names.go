@@ -6,16 +6,16 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 var (
-	wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	secretWord  = regexp.MustCompile(`(secrets?|passw(or)?d|passphrase|passcode|credentials?|token|(api|access|private|secret)keys?)$|^(pwd|pass|pat|auth|authorization|bearer|cookie|jwt|dsn|sig|signature)$`)
+	wordPattern = lazy.Regexp(`[A-Z]?[a-z]+|[A-Z]+`)
+	secretWord  = lazy.Regexp(`(secrets?|passw(or)?d|passphrase|passcode|credentials?|token|(api|access|private|secret)keys?)$|^(pwd|pass|pat|auth|authorization|bearer|cookie|jwt|dsn|sig|signature)$`)
 	// "key" alone is a map key far more often than a credential.
 	keyOwners = []string{"api", "access", "private", "secret", "auth", "license", "signing", "encryption", "service", "master", "subscription", "app", "admin"}
 	// A name that ends like this describes a secret and does not hold one.
@@ -27,7 +27,7 @@ var (
 
 // IsName reports whether a variable or argument of this name holds a secret.
 func IsName(name string) bool {
-	words := wordPattern.FindAllString(name, -1)
+	words := wordPattern().FindAllString(name, -1)
 	for i, w := range words {
 		words[i] = strings.ToLower(w)
 	}
@@ -36,7 +36,7 @@ func IsName(name string) bool {
 	}
 	for i, w := range words {
 		after := func(list []string) bool { return i > 0 && slices.Contains(list, words[i-1]) }
-		if secretWord.MatchString(w) && !after(pagingWords) {
+		if secretWord().MatchString(w) && !after(pagingWords) {
 			return true
 		}
 		if (w == "key" || w == "keys") && after(keyOwners) || w == "key" && (i > 0 && name == strings.ToUpper(name)) {
@@ -56,7 +56,7 @@ func AddNamed(name, value string) {
 		addCredential(value)
 	}
 	if strings.Contains(value, "=") {
-		for _, m := range connectionPassword.FindAllStringSubmatch(value, -1) {
+		for _, m := range connectionPassword().FindAllStringSubmatch(value, -1) {
 			if !ordinary(m[1]) {
 				Add(m[1])
 			}
@@ -64,7 +64,7 @@ func AddNamed(name, value string) {
 	}
 }
 
-var connectionPassword = regexp.MustCompile(`(?i)(?:^|[\s;])(?:password|pwd|accountkey)=['"]?([^\s;'"]+)`)
+var connectionPassword = lazy.Regexp(`(?i)(?:^|[\s;])(?:password|pwd|accountkey)=['"]?([^\s;'"]+)`)
 
 func ordinary(value string) bool {
 	if slices.Contains(plainValues, strings.ToLower(value)) || strings.Contains(value, "${") {
@@ -112,7 +112,7 @@ func AddHeader(name, value string) {
 func AddURL(address string) {
 	u, err := url.Parse(address)
 	if err != nil {
-		if m := loosePassword.FindStringSubmatch(address); m != nil {
+		if m := loosePassword().FindStringSubmatch(address); m != nil {
 			Add(m[1])
 		}
 		return
@@ -132,7 +132,7 @@ func AddURL(address string) {
 	}
 }
 
-var loosePassword = regexp.MustCompile(`://[^:/@]*:(.+)@`)
+var loosePassword = lazy.Regexp(`://[^:/@]*:(.+)@`)
 
 // AddArgs registers the secrets of a command line: --token X, --token=X,
 // TOKEN=X, "Authorization: X" and URLs.
@@ -173,12 +173,12 @@ func addFields(name string, v any) {
 	}
 }
 
-var assigned = regexp.MustCompile(`([\w-]+)["']?\s*[:=]\s*["']?([^"'\s,{}\[\]][^"',{}]*)`)
+var assigned = lazy.Regexp(`([\w-]+)["']?\s*[:=]\s*["']?([^"'\s,{}\[\]][^"',{}]*)`)
 
 // AddLine registers the secrets on a line of a file that could not be parsed.
 func AddLine(line string) {
 	for at := 0; at < len(line); {
-		m := assigned.FindStringSubmatchIndex(line[at:])
+		m := assigned().FindStringSubmatchIndex(line[at:])
 		if m == nil {
 			return
 		}

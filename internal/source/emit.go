@@ -2,13 +2,13 @@ package source
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/text"
 )
 
@@ -118,13 +118,13 @@ func flow(v any, nested bool) (string, bool) {
 }
 
 var (
-	plainInFlow  = regexp.MustCompile(`^[\pL_/$][\pL\pN _./$@()*+=-]*$`)
-	plainInBlock = regexp.MustCompile(`^[\pL_/$][\pL\pN _./$@()*+=,;:?!'"\[\]{}<>%&|-]*$`)
-	notPlain     = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$|[ :]$|: `)
+	plainInFlow  = lazy.Regexp(`^[\pL_/$][\pL\pN _./$@()*+=-]*$`)
+	plainInBlock = lazy.Regexp(`^[\pL_/$][\pL\pN _./$@()*+=,;:?!'"\[\]{}<>%&|-]*$`)
+	notPlain     = lazy.Regexp(`(?i)^(y|n|yes|no|on|off|true|false|null)$|[ :]$|: `)
 )
 
 func quote(s string, inFlow bool) string {
-	if (plainInFlow.MatchString(s) || !inFlow && plainInBlock.MatchString(s)) && !notPlain.MatchString(s) {
+	if (plainInFlow().MatchString(s) || !inFlow && plainInBlock().MatchString(s)) && !notPlain().MatchString(s) {
 		return s
 	}
 	return strconv.Quote(strings.ToValidUTF8(s, string(utf8.RuneError))) // YAML has all of Go's escapes

@@ -2,16 +2,16 @@ package source
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
-var jsonError = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*)`)
+var jsonError = lazy.Regexp(`(?s)^hujson: line (\d+), column (\d+): (.*)`)
 
 func parseJSON(f *file, data []byte) ([]*Node, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
@@ -23,7 +23,7 @@ func parseJSON(f *file, data []byte) ([]*Node, error) {
 	}
 	v, err := hujson.Parse(append(data[:len(data):len(data)], '\n')) // a last comment needs its newline
 	if err != nil {
-		m := jsonError.FindStringSubmatch(err.Error())
+		m := jsonError().FindStringSubmatch(err.Error())
 		if m == nil {
 			return nil, Errorf(f.place(0, 0), "not valid JSON: %v", err)
 		}

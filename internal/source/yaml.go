@@ -7,15 +7,16 @@ import (
 	"fmt"
 	"io"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
-var surrogates = regexp.MustCompile(`(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})`)
+var surrogates = lazy.Regexp(`(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})`)
 
 func parseYAML(f *file, data []byte) ([]*Node, error) {
 	docs, err := loadYAML(f, data)
@@ -27,10 +28,10 @@ func parseYAML(f *file, data []byte) ([]*Node, error) {
 		// JavaScript writes an emoji as two \u escapes, which this parser refuses.
 		lines := bytes.Split(data, []byte("\n"))
 		at := syntax.Mark.Line - 1
-		if !strings.Contains(syntax.Message, "Unicode") || at < 0 || at >= len(lines) || !surrogates.Match(lines[at]) {
+		if !strings.Contains(syntax.Message, "Unicode") || at < 0 || at >= len(lines) || !surrogates().Match(lines[at]) {
 			return nil, syntaxError(f, syntax)
 		}
-		lines[at] = surrogates.ReplaceAllFunc(lines[at], func(pair []byte) []byte {
+		lines[at] = surrogates().ReplaceAllFunc(lines[at], func(pair []byte) []byte {
 			high, _ := strconv.ParseInt(string(pair[2:6]), 16, 32)
 			low, _ := strconv.ParseInt(string(pair[8:12]), 16, 32)
 			return fmt.Appendf(nil, `\U%08X`, utf16.DecodeRune(rune(high), rune(low)))
@@ -181,10 +182,10 @@ func fields(y *yaml.Node, children []*Node) ([]Field, error) {
 }
 
 var (
-	decimal   = regexp.MustCompile(`^([-+]?)0*(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$`)
-	hasDigit  = regexp.MustCompile(`^[-+]?\.?\d`)
-	radix     = regexp.MustCompile(`^0(x[0-9a-fA-F]+|o[0-7]+)$`)
-	notFinite = regexp.MustCompile(`^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
+	decimal   = lazy.Regexp(`^([-+]?)0*(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$`)
+	hasDigit  = lazy.Regexp(`^[-+]?\.?\d`)
+	radix     = lazy.Regexp(`^0(x[0-9a-fA-F]+|o[0-7]+)$`)
+	notFinite = lazy.Regexp(`^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
 )
 
 func scalar(y *yaml.Node, n *Node) (any, error) {
@@ -210,13 +211,13 @@ func scalar(y *yaml.Node, n *Node) (any, error) {
 	}
 	switch {
 	case !strings.ContainsRune("+-.0123456789", rune(s[0])):
-	case notFinite.MatchString(s):
+	case notFinite().MatchString(s):
 		return nil, Errorf(n.Place(), "JSON has no number %s; put it in quotes to send it as text", s)
-	case len(s) <= 200 && radix.MatchString(s):
+	case len(s) <= 200 && radix().MatchString(s):
 		i, _ := new(big.Int).SetString(s, 0)
 		return json.Number(i.String()), nil
-	case hasDigit.MatchString(s) && decimal.MatchString(s):
-		m := decimal.FindStringSubmatch(s)
+	case hasDigit().MatchString(s) && decimal().MatchString(s):
+		m := decimal().FindStringSubmatch(s)
 		sign, whole, fraction, exponent := strings.TrimPrefix(m[1], "+"), m[2], m[3], m[4]
 		if whole == "" {
 			whole = "0"

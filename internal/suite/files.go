@@ -16,6 +16,7 @@ import (
 	"github.com/mcprove/mcprove/internal/address"
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/scenario"
@@ -56,9 +57,9 @@ type loader struct {
 }
 
 var (
-	scenarioName = regexp.MustCompile(`(?i)\.(ya?ml|json)$`)
-	ownName      = regexp.MustCompile(`(?i)^mcprove\.ya?ml$|\.golden\.json$`)
-	projectName  = regexp.MustCompile(`(?i)^((package(-lock)?|[tj]sconfig.*|server|manifest|deno|biome|composer|.*\.schema)\.json|((docker-)?compose.*|pnpm-.*|action|smithery|mkdocs)\.ya?ml)$`)
+	scenarioName = lazy.Regexp(`(?i)\.(ya?ml|json)$`)
+	ownName      = lazy.Regexp(`(?i)^mcprove\.ya?ml$|\.golden\.json$`)
+	projectName  = lazy.Regexp(`(?i)^((package(-lock)?|[tj]sconfig.*|server|manifest|deno|biome|composer|.*\.schema)\.json|((docker-)?compose.*|pnpm-.*|action|smithery|mkdocs)\.ya?ml)$`)
 	skippedDirs  = []string{"node_modules", "__pycache__", "__MACOSX", "site-packages"}
 )
 
@@ -68,19 +69,19 @@ func (l *loader) problem(path, message, hint string) {
 
 func (l *loader) visit(path string, named bool) {
 	name := filepath.Base(path)
-	if !named && (strings.HasPrefix(name, ".") || slices.Contains(skippedDirs, name)) || ownName.MatchString(name) {
+	if !named && (strings.HasPrefix(name, ".") || slices.Contains(skippedDirs, name)) || ownName().MatchString(name) {
 		return
 	}
 	info, err := os.Stat(path)
 	switch {
-	case err != nil && !named && !scenarioName.MatchString(name):
+	case err != nil && !named && !scenarioName().MatchString(name):
 	case errors.Is(err, fs.ErrNotExist):
 		l.problem(path, "no such file or folder", nearFile(path))
 	case err != nil:
 		l.Problems = append(l.Problems, source.AsProblems(err)...)
 	case info.IsDir():
 		l.folder(path)
-	case named || scenarioName.MatchString(name):
+	case named || scenarioName().MatchString(name):
 		if abs, _ := filepath.Abs(path); !l.seen[abs] {
 			l.seen[abs] = true
 			l.read(path, info.Size(), named)
@@ -172,7 +173,7 @@ func foreign(name string, doc any) string {
 		return "an MCP client's config (pass it as --server)"
 	case isWording(o):
 		return "a file of tool descriptions"
-	case projectName.MatchString(name) && o != nil && !o.Has("tools") && !o.Has("prompt"), strings.Contains(o.Str("$schema"), "json-schema.org"):
+	case projectName().MatchString(name) && o != nil && !o.Has("tools") && !o.Has("prompt"), strings.Contains(o.Str("$schema"), "json-schema.org"):
 		return "another program's file"
 	}
 	return ""

@@ -4,12 +4,13 @@ package text
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 // Safe spells out the characters that could steer a terminal or reorder a
@@ -109,13 +110,13 @@ func Wrap(s string, cells int) string {
 	return strings.Join(lines, "\n")
 }
 
-var bareWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var bareWord = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 // Shell joins words into a command that a POSIX shell reads back the same.
 func Shell(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, w := range words {
-		if quoted[i] = w; !bareWord.MatchString(w) {
+		if quoted[i] = w; !bareWord().MatchString(w) {
 			quoted[i] = "'" + strings.ReplaceAll(w, "'", `'\''`) + "'"
 		}
 	}

@@ -4,14 +4,14 @@ package vars
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/secret"
 )
 
-var reference = regexp.MustCompile(`\$\{(vars|env)\.([\pL\d_-]+)\}`)
+var reference = lazy.Regexp(`\$\{(vars|env)\.([\pL\d_-]+)\}`)
 
 // Saved holds the values that a scenario's steps have saved. A nil one knows
 // only the environment.
@@ -28,13 +28,13 @@ func (u *Unset) Error() string {
 }
 
 // Has reports whether s refers to a variable.
-func Has(s string) bool { return strings.Contains(s, "${") && reference.MatchString(s) }
+func Has(s string) bool { return strings.Contains(s, "${") && reference().MatchString(s) }
 
 // Names returns the saved values that s refers to.
 func Names(s string) []string {
 	var names []string
 	if strings.Contains(s, "${") {
-		for _, m := range reference.FindAllStringSubmatch(s, -1) {
+		for _, m := range reference().FindAllStringSubmatch(s, -1) {
 			if m[1] == "vars" {
 				names = append(names, m[2])
 			}
@@ -47,7 +47,7 @@ func Names(s string) []string {
 func Reference(name string) string { return "${vars." + name + "}" }
 
 func (s Saved) lookup(match string) (any, error) {
-	m := reference.FindStringSubmatch(match)
+	m := reference().FindStringSubmatch(match)
 	if v, ok := s[m[2]]; ok && m[1] == "vars" {
 		return v, nil
 	}
@@ -77,7 +77,7 @@ func (s Saved) String(text string) (string, error) {
 		return text, nil
 	}
 	var failed error
-	text = reference.ReplaceAllStringFunc(text, func(match string) string {
+	text = reference().ReplaceAllStringFunc(text, func(match string) string {
 		v, err := s.lookup(match)
 		if err != nil && failed == nil {
 			failed = err
@@ -99,7 +99,7 @@ func (s Saved) Value(v any) (any, error) {
 		if !ok || !Has(text) || failed != nil {
 			return scalar
 		}
-		if reference.FindString(text) == text {
+		if reference().FindString(text) == text {
 			scalar, failed = s.lookup(text)
 		} else {
 			scalar, failed = s.String(text)

@@ -11,12 +11,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 const (
@@ -26,9 +27,9 @@ const (
 )
 
 var (
-	code    = regexp.MustCompile(`(?i)\.(go|py|[cm]?[jt]sx?|rs|java|kts?|scala|cs|fs|rb|php|swift|c|cc|cpp|h|hpp|exs?|dart|lua|zig|sh|ps1)$`)
-	data    = regexp.MustCompile(`(?i)\.(jsonc?|ya?ml|toml|xml|md|txt|csv|sql|graphql|proto|tmpl|mod|ini|cfg)$|^\.env`)
-	suite   = regexp.MustCompile(`(?i)\.(json|ya?ml)$`)
+	code    = lazy.Regexp(`(?i)\.(go|py|[cm]?[jt]sx?|rs|java|kts?|scala|cs|fs|rb|php|swift|c|cc|cpp|h|hpp|exs?|dart|lua|zig|sh|ps1)$`)
+	data    = lazy.Regexp(`(?i)\.(jsonc?|ya?ml|toml|xml|md|txt|csv|sql|graphql|proto|tmpl|mod|ini|cfg)$|^\.env`)
+	suite   = lazy.Regexp(`(?i)\.(json|ya?ml)$`)
 	skipped = []string{"node_modules", "__pycache__", "site-packages", "vendor", "venv", "target", "obj"}
 )
 
@@ -177,11 +178,11 @@ func (w *Watcher) matters(path string, running bool) bool {
 		return true
 	case !w.folders[filepath.Dir(path)], strings.HasPrefix(name, ".") && !strings.HasPrefix(name, ".env"):
 		return false
-	case code.MatchString(name):
+	case code().MatchString(name):
 		return true
 	}
 	inInput := slices.ContainsFunc(w.scope.Inputs, func(input string) bool { return within(path, input) })
-	return inInput && suite.MatchString(name) || !running && data.MatchString(name)
+	return inInput && suite().MatchString(name) || !running && data().MatchString(name)
 }
 
 func within(path, folder string) bool {
