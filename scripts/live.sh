@@ -35,7 +35,7 @@ fi
 
 "${server[@]}" >"$dir/server.log" 2>&1 &
 pid=$!
-trap 'kill "$pid" 2>/dev/null || true' EXIT
+trap 'kill "$pid" 2>/dev/null && wait "$pid" || true' EXIT
 until grep -q 'server is listening' "$dir/server.log"; do
   kill -0 "$pid" 2>/dev/null || { tail "$dir/server.log" >&2; exit 1; }
   sleep 1
