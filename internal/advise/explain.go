@@ -3,12 +3,12 @@ package advise
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/hitrate"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/stats"
 	"github.com/mcprove/mcprove/internal/wording"
 	"github.com/mcprove/mcprove/scenario"
@@ -88,19 +88,19 @@ func probes(cat *catalog.Catalog, t *Target) (list []Finding) {
 }
 
 var (
-	sentenceEnd  = regexp.MustCompile(`[.!?]["')]?\s+|[。！？]\s*|\n\s*\n\s*|\n[ \t]*[-*•] `)
-	abbreviation = regexp.MustCompile(`(?i)(\be\.g|\bi\.e|\bvs|(^|\n)\s*\d+)\.\s+$`)
+	sentenceEnd  = lazy.Regexp(`[.!?]["')]?\s+|[。！？]\s*|\n\s*\n\s*|\n[ \t]*[-*•] `)
+	abbreviation = lazy.Regexp(`(?i)(\be\.g|\bi\.e|\bvs|(^|\n)\s*\d+)\.\s+$`)
 )
 
 // sentences cuts text into parts that join up to it again.
 func sentences(description string) (parts []string) {
 	start := 0
-	for _, at := range sentenceEnd.FindAllStringIndex(description, -1) {
+	for _, at := range sentenceEnd().FindAllStringIndex(description, -1) {
 		end := at[1]
 		if mark := strings.IndexAny(description[at[0]:end], "-*•"); mark >= 0 {
 			end = at[0] + mark // a bullet belongs to the next item
 		}
-		if part := description[start:end]; !abbreviation.MatchString(part) && len(words(part)) > 0 {
+		if part := description[start:end]; !abbreviation().MatchString(part) && len(words(part)) > 0 {
 			parts, start = append(parts, part), end
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/wording"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -84,7 +85,7 @@ func objectsIn(reply string) (list []*jsonval.Object) {
 // newPhrasings is how many the advisor writes for a scenario that has one.
 const newPhrasings = 3
 
-var listMark = regexp.MustCompile(`^\s*(\d+[.)]|[-*•])\s+`)
+var listMark = lazy.Regexp(`^\s*(\d+[.)]|[-*•])\s+`)
 
 // phrasings asks for other ways to say a request. The advisor is shown no tool,
 // so that they lean towards no description.
@@ -117,7 +118,7 @@ func stringsIn(reply string) (list []string) {
 	}
 	list = nil
 	for line := range strings.Lines(reply) {
-		if mark := listMark.FindString(line); mark != "" {
+		if mark := listMark().FindString(line); mark != "" {
 			list = append(list, strings.Trim(line[len(mark):], "\" \r\n"))
 		}
 	}

@@ -66,7 +66,7 @@ func (e *Engine) stageFor(ctx context.Context, tools *catalog.Catalog, scenarios
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, server := range p.Rivals[len(s.rivals):] {
-		rival, err := client.Describe(ctx, server, client.Options{Timeout: e.settings.Timeout, Withhold: p.keyVariables()})
+		rival, err := client.Describe(ctx, server, client.Options{Timeout: e.settings.Timeout})
 		if err != nil {
 			return nil, fmt.Errorf("a rival server: %w", err)
 		}
