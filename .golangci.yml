@@ -55,6 +55,8 @@ linters:
   exclusions:
     rules:
       - {path: "(main\\.go|_test\\.go|internal/rogue/.*)$", linters: [forbidigo]}
+      # Servers still use what the newest revision deprecates, so a test client must too.
+      - {path: internal/client/, linters: [staticcheck], text: SEP-2577}
 formatters:
   enable: [gofmt, goimports]
   settings:

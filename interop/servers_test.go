@@ -17,9 +17,9 @@ import (
 )
 
 // passes runs a suite strictly, and returns its run file.
-func passes(t *testing.T, dir, suite, server string, flags ...string) (run result.Run) {
+func passes(t *testing.T, suite, server string, flags ...string) (run result.Run) {
 	t.Helper()
-	out := mcprove(t, dir, 0, append([]string{"run", suite, "--server", server, "--strict", "--format", "json"}, flags...)...)
+	out := mcprove(t, "", 0, append([]string{"run", suite, "--server", server, "--strict", "--format", "json"}, flags...)...)
 	if err := json.Unmarshal([]byte(out), &run); err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func TestEverythingOnEveryTransport(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			run := passes(t, "", suiteFor("everything"), server(t))
+			run := passes(t, suiteFor("everything"), server(t))
 			if notices := strings.Join(run.Scenarios[3].Steps[0].Notices, "\n"); run.Summary.Passed != 8 || !strings.Contains(notices, "progress 1/2") {
 				t.Errorf("%+v, notifications: %s", run.Summary, notices)
 			}
@@ -45,17 +45,17 @@ func TestEverythingOnEveryTransport(t *testing.T) {
 }
 
 func TestFallbackToSSE(t *testing.T) {
-	passes(t, "", suiteFor("everything"), "http://"+serveEverything(t, "sse")+"/sse", "--tag", "plain")
+	passes(t, suiteFor("everything"), "http://"+serveEverything(t, "sse")+"/sse", "--tag", "plain")
 }
 
 func TestPythonServers(t *testing.T) {
-	passes(t, "", suiteFor("time"), python("-m", "mcp_server_time"))
+	passes(t, suiteFor("time"), python("-m", "mcp_server_time"))
 	web := "http://" + serve(t, venv("python"), testdata("fastmcp_server.py"), "{port}") + "/mcp"
 	for _, server := range []string{python(testdata("fastmcp_server.py")), web} {
-		if got := passes(t, "", suiteFor("fastmcp"), server).Server.Protocol; got != "2026-07-28" {
+		if got := passes(t, suiteFor("fastmcp"), server).Server.Protocol; got != "2026-07-28" {
 			t.Errorf("%s speaks %s", server, got)
 		}
-		passes(t, "", suiteFor("fastmcp"), server, "--protocol", "2025-06-18")
+		passes(t, suiteFor("fastmcp"), server, "--protocol", "2025-06-18")
 	}
 }
 
@@ -83,5 +83,5 @@ func TestInputRequiredRound(t *testing.T) {
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
 	defer web.Close()
 	suite := write(t, t.TempDir(), "s.yaml", "{name: round, tools: [{name: greet, elicit: {name: World}, assertions: [{type: equals, expected: Hello World}]}]}")
-	passes(t, "", suite, web.URL, "--protocol", "2026-07-28")
+	passes(t, suite, web.URL, "--protocol", "2026-07-28")
 }

@@ -80,9 +80,10 @@ func TestManual(t *testing.T) {
 		page := string(data)
 		commands := strings.Join(regexp.MustCompile("`mcprove [^`]*`").FindAllString(page, -1), "\n")
 		for _, block := range codeBlock.FindAllStringSubmatch(page, -1) {
-			if block[1] == "yaml" {
+			switch block[1] {
+			case "yaml":
 				checkYAML(t, path, block[2])
-			} else if block[1] == "sh" || block[1] == "console" {
+			case "sh", "console":
 				commands += "\n" + block[2]
 			}
 		}

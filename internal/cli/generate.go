@@ -286,8 +286,5 @@ func (g *generator) next(cmd *cobra.Command, fromFile bool) {
 		words = append(words, "--server", "SERVER")
 	}
 	g.typed = slices.DeleteFunc(g.typed, func(flag string) bool { return !slices.Contains(shared, flag) })
-	for _, word := range g.commandLine(cmd, nil)[2:] {
-		words = append(words, secret.Redact(word))
-	}
-	g.printf("\nNext: %s\n", text.Shell(words...))
+	g.printf("\nNext: %s\n", text.Shell(append(words, g.typedFlags(cmd)...)...))
 }

@@ -74,7 +74,8 @@ func (i *initCommand) serverSetting(h *hider) any {
 func (i *initCommand) writeConfig(cmd *cobra.Command) error {
 	h := &hider{}
 	doc := jsonval.Obj("server", i.serverSetting(h), "scenarios", []any{"scenarios"},
-		"model", source.Noted{Value: provider.Default, Note: "for prompt scenarios"})
+		"model", source.Noted{Value: provider.Default, Note: "for prompt scenarios"},
+		"runs", source.Noted{Value: "auto", Note: "as many trials as a clear verdict takes"})
 	// --allow-writes is left out on purpose: it is to be asked for each time.
 	for _, name := range []string{"protocol", "timeout", "coverage", "include", "exclude"} {
 		if list, err := cmd.Flags().GetStringSlice(name); slices.Contains(i.typed, name) && err == nil {

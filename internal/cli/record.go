@@ -67,7 +67,7 @@ a step whose assertions fail is never saved. Each file remembers --exact and --f
 	f := cmd.Flags()
 	f.StringVarP(&r.dir, "golden", "g", "", "the `folder` of the golden files (default golden)")
 	f.BoolVarP(&r.recording.Incremental, "incremental", "i", false, "record only the steps that are new or edited")
-	f.StringArrayVar(&r.fuzzy, "fuzzy-match", nil, "mask these `fields` too: names or JSONPaths, with commas between")
+	f.StringArrayVar(&r.fuzzy, "fuzzy-match", nil, "mask these `fields` too: names or JSONPaths with commas between, or one /regex/ for text (repeatable)")
 	f.BoolVar(&r.exact, "exact", false, "do not mask timestamps, UUIDs and ids")
 	f.BoolVar(&r.prune, "prune", false, "remove the golden files that belong to no step")
 	f.StringVar(&r.export.log, "export", "", "also write an execution log to this `file`")

@@ -32,9 +32,9 @@ type plan struct {
 
 // handshake is what an attempt to connect observed.
 type handshake struct {
-	discover, initialize *exchange
-	last                 outcome
-	ignored              bool // server/discover got no answer in time
+	discover *exchange
+	last     outcome
+	ignored  bool // server/discover got no answer in time
 }
 
 // connect tries the plan, and then those that its failure suggests.
@@ -188,7 +188,6 @@ func (c *Client) middleware(s *session, p plan, h *handshake) mcp.Middleware {
 			ctx, ex := newExchange(parent, method, nil)
 			defer ex.cancel()
 			if method == methodInitialize {
-				h.initialize = ex
 				if init, ok := req.GetParams().(*mcp.InitializeParams); ok {
 					init.Capabilities.Extensions = nil // they came with the newest revision
 				}

@@ -55,7 +55,7 @@ func (h *httpTap) RoundTrip(req *http.Request) (*http.Response, error) {
 		_ = resp.Body.Close()
 		// The newest revision pairs some JSON-RPC errors with a 400 or 404.
 		msg := jsonval.AsObject(jsonval.Of(body))
-		if isCall && req.Header.Get(versionHeader) >= modern && msg.Obj("error").Has("code") && (resp.StatusCode == 400 || resp.StatusCode == 404) {
+		if isCall && req.Header.Get(versionHeader) >= modern && msg.Obj("error").Has("code") && (resp.StatusCode == http.StatusBadRequest || resp.StatusCode == http.StatusNotFound) {
 			return h.respond(resp, body, ex)
 		}
 		o = h.refusal(about, req, resp, string(body))

@@ -74,7 +74,7 @@ func TestAssertions(t *testing.T) {
 			}
 		}
 	}
-	for _, path := range []string{"$.nmae", "$.tgas[*].name"} {
+	for _, path := range []string{"$.title", "$.tgas[*].name"} {
 		inverted, _ := Compile(scenario.Assertion{Type: "equals", Path: path, Expected: []byte(`1`), Not: true})
 		if f := inverted.Failure(user); f == nil || !strings.Contains(f.Message, "nothing is at "+path) {
 			t.Errorf("a mistyped path gave %+v", f)

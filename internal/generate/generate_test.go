@@ -273,3 +273,13 @@ func TestAReadThatWorksOnlyAfterAWrite(t *testing.T) {
 		t.Errorf("unproven: %v, findings: %v", s.Unproven, s.Findings)
 	}
 }
+
+func TestRefusingACallWithoutArgumentsIsNoBug(t *testing.T) {
+	text, s := written(t, generate.Options{
+		Catalog: tools("list_books shelf?"),
+		Server:  server(func(string, *jsonval.Object) string { return "!Path must be a non-empty file system path." }),
+	})
+	if holds(t, text, "well-formed"); len(s.Findings) > 0 || len(s.Unproven) != 1 {
+		t.Errorf("unproven: %v, findings: %v", s.Unproven, s.Findings)
+	}
+}

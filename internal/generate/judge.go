@@ -37,6 +37,9 @@ func thrown(r *reply.Reply) bool {
 func (t *trial) explained(r *reply.Reply) bool {
 	message := strings.ReplaceAll(r.Text(), t.call.tool.Name, "")
 	others, _ := t.call.tool.schema.Optional(nil)
+	if t.call.args.Len() == 0 && len(others) > 0 && refusal().MatchString(message) {
+		return true // nothing was sent, so it asks for one of the optional parameters
+	}
 	return circumstance().MatchString(message) || slices.ContainsFunc(others, func(name string) bool {
 		return name != t.field && mentions(message, name) && (!t.call.args.Has(name) || mentions(message, t.field))
 	})

@@ -78,6 +78,7 @@ var realChanges = []change{
 	{name: "an error's code", before: `{"error":{"code":1,"message":"m"}}`, after: `{"error":{"code":2,"message":"m"}}`},
 	{name: "an id under --exact", masks: Masks{Exact: true}, before: `{"id":1}`, after: `{"id":2}`},
 	{name: "a masked key is lost", masks: Masks{Fuzzy: []string{"took"}}, before: `{"took":1}`, after: `{}`},
+	{name: "beside a masked pattern", masks: Masks{Fuzzy: []string{`/\d+ ms/`}}, before: `"3 rows in 5 ms"`, after: `"4 rows in 5 ms"`},
 	{name: "beside a masked path", masks: Masks{Fuzzy: []string{"$.a.n"}}, before: `{"a":{"n":1},"n":1}`, after: `{"a":{"n":2},"n":2}`},
 	{name: "a mask named like the envelope", masks: Masks{Fuzzy: []string{"text", "content"}}, before: `"a"`, after: `"b"`},
 	{name: "a server's own redaction ends", before: `{"ssn":"[redacted]"}`, after: `{"ssn":"123"}`},
@@ -100,6 +101,7 @@ var harmlessChanges = []change{
 	{name: "an id that equalled a limit", args: `{"limit":5}`, before: `{"id":5}`, after: `{"id":6}`},
 	{name: "an id that now equals an argument", args: `{"age":5}`, before: `{"id":4}`, after: `{"id":5}`},
 	{name: "a masked name at depth", masks: Masks{Fuzzy: []string{"took", "timestamp"}}, before: `{"a":[{"took":1,"timestamp":1}]}`, after: `{"a":[{"took":{"ms":2},"timestamp":2}]}`},
+	{name: "a masked pattern", masks: Masks{Fuzzy: []string{`/\d+ ms/`}}, before: `"took 5 ms at 2024-01-01 10:00"`, after: `"took 12 ms at 2025-01-01 10:00"`},
 	{name: "a masked path", masks: Masks{Fuzzy: []string{"$.a[*].n"}}, before: `{"a":[{"n":1}]}`, after: `{"a":[{"n":2}]}`},
 	{name: "the protocol's envelope", before: `{"content":[]}`, after: `{"content":[],"isError":false,"resultType":"complete","ttlMs":5,"_meta":{"io.modelcontextprotocol/serverInfo":{}}}`},
 }

@@ -58,11 +58,23 @@ func placeholder(token string) string {
 // Masks are the user's choices, which each file remembers.
 type Masks struct {
 	Exact bool     // no built-in masks
-	Fuzzy []string // names of keys, at any depth, or JSONPaths
+	Fuzzy []string // names of keys at any depth, JSONPaths, or /patterns/ in text
+}
+
+// textMask returns the pattern of a field that is written /like this/.
+func textMask(field string) (string, bool) {
+	if len(field) < 3 || field[0] != '/' || field[len(field)-1] != '/' {
+		return "", false
+	}
+	return field[1 : len(field)-1], true
 }
 
 // ParseFuzzy splits a list at the commas that are not inside a JSONPath's brackets.
 func ParseFuzzy(list string) ([]string, error) {
+	if expr, ok := textMask(list); ok {
+		_, err := regexp.Compile(expr)
+		return []string{list}, err
+	}
 	fields, depth := []string{}, 0
 	for _, field := range strings.FieldsFunc(list, func(r rune) bool {
 		depth += map[rune]int{'[': 1, ']': -1}[r]
@@ -85,13 +97,21 @@ func ParseFuzzy(list string) ([]string, error) {
 // masker replaces what varies from run to run in one reply.
 type masker struct {
 	Masks
-	step *Step
-	used *jsonval.Object // the type of each variable that it wrote
+	step     *Step
+	used     *jsonval.Object // the type of each variable that it wrote
+	patterns []*regexp.Regexp
 }
 
 // apply masks a form.
 func (m *masker) apply(f *jsonval.Object) *jsonval.Object {
-	m.used = jsonval.Obj()
+	m.used, m.patterns = jsonval.Obj(), nil
+	for _, field := range m.Fuzzy {
+		if expr, ok := textMask(field); ok {
+			if re, err := regexp.Compile(expr); err == nil {
+				m.patterns = append(m.patterns, re)
+			}
+		}
+	}
 	return m.value(f, "", nil, nil).(*jsonval.Object)
 }
 
@@ -207,8 +227,17 @@ var (
 	counts   = lazy.Regexp(`^ [a-z]{3,}s\b`) // as in "10 results"
 )
 
+// hide applies the user's patterns.
+func (m *masker) hide(s string) string {
+	for _, re := range m.patterns {
+		s = re.ReplaceAllLiteralString(s, maskAny)
+	}
+	return s
+}
+
 // text masks inside a sentence.
 func (m *masker) text(s string) string {
+	s = m.hide(s)
 	for _, variable := range m.variables() {
 		value, ok := plainText(variable.Value)
 		if !ok || m.step.sent(variable.Value) {
@@ -266,7 +295,7 @@ func (m *masker) fits(want, got any, types *jsonval.Object) bool {
 	case jsonval.Type(got) != "string":
 		return false
 	default:
-		return s == template || stored().MatchString(template) && m.fitsText(template, s)
+		return s == template || m.hide(s) == template || stored().MatchString(template) && m.fitsText(template, m.hide(s))
 	}
 }
 

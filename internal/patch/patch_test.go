@@ -15,6 +15,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/mcprove/mcprove/internal/seeded"
 )
 
 func tree(t *testing.T, files ...string) string {
@@ -176,7 +178,7 @@ var awkward = rapid.Custom(func(t *rapid.T) string {
 // Go's own type checker says what the patched code means.
 func TestGoMeansTheNewText(t *testing.T) {
 	dir := tree(t, "a.go", "package a\nconst A, B, C = \"A\", `B`, \"C\" +\n\"C\"\ntype T struct{ F int `jsonschema:\"D\"` }\n")
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := awkward.Draw(t, "text")
 		p, err := Plan(dir, []Edit{{Old: "A", New: text}, {Old: "B", New: text}, {Old: "CC", New: text}, {Old: "D", New: text}})
 		if err != nil {
@@ -204,7 +206,7 @@ func TestGoMeansTheNewText(t *testing.T) {
 // Plan reads its result back, so success means that the text survived.
 func TestAnyTextCanBeWritten(t *testing.T) {
 	dir := tree(t, "a.yaml", "a: A\nb: |\n  B\nc: >-\n  C\n", "a.py", "def t():\n  r'''D'''\n  return 'E'\n", "a.ts", "f(`F`, [\n'G',\n'G'].join(' '))", "a.json", `["H"]`)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := awkward.Draw(t, "text")
 		for _, old := range []string{"A", "B\n", "C", "D", "E", "F", "G G", "H"} {
 			if _, err := Plan(dir, tool(old, text)); err != nil {

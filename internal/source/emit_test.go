@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/seeded"
 	"github.com/mcprove/mcprove/internal/source"
 )
 
@@ -32,7 +33,7 @@ func drawValue(t *rapid.T, depth int) any {
 }
 
 func TestYAMLReadsBackExactly(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		want := jsonval.Obj("v", drawValue(t, 4))
 		data := source.YAML(want)
 		docs, err := source.Parse("v.yaml", data)
