@@ -38,7 +38,7 @@ The file can stand in for the server in prompt scenarios, generate, lint and dif
 	}
 	d.server.register(cmd)
 	cmd.Flags().StringVarP(&d.output, "output", "o", "", "write this `file`, and not stdout")
-	cmd.Flags().StringVar(&d.format, "format", "", "json or yaml, if the `name` is not to follow the file's extension")
+	cmd.Flags().StringVar(&d.format, "format", "", "the `format`: json or yaml (default that of the file's extension)")
 	cmd.Flags().StringVar(&d.version, "mcpdesc-version", "0.8", "the `version` to write: 0.8, or 0.7 for older readers")
 	return cmd
 }

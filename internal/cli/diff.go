@@ -31,7 +31,7 @@ model's selection, is safe, or is marked as not classified. A breaking one exits
 		Example: `  mcprove diff released.json "python server.py"
   mcprove diff v1.json v2.json --format markdown`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := cmp.Or(out.check(), out.spare(args...), a.configure(cmd)); err != nil {
+			if err := cmp.Or(out.check(), spare(out.files, args...), a.configure(cmd)); err != nil {
 				return err
 			}
 			if len(args) == 1 && server.named(a) {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,12 +28,16 @@ type findingFlags struct {
 func (o *findingFlags) register(cmd *cobra.Command, formats ...string) {
 	o.known = formats
 	cmd.Flags().StringVar(&o.format, "format", "", "the `format` of --output, or else of stdout: "+strings.Join(formats, ", "))
-	cmd.Flags().StringArrayVar(&o.files, "output", nil, "write a report to this `file`, in the format of its extension (repeatable)")
+	cmd.Flags().StringArrayVarP(&o.files, "output", "o", nil, "write a report to this `file`, in the format of its extension (repeatable)")
 }
 
 func (o *findingFlags) formatOf(file string) string {
 	byExtension := map[string]string{".json": "json", ".md": "markdown", ".markdown": "markdown", ".sarif": "sarif", ".txt": "terminal"}
-	return cmp.Or(o.format, byExtension[filepath.Ext(strings.Replace(strings.ToLower(file), ".sarif.json", ".sarif", 1))])
+	own := byExtension[filepath.Ext(strings.Replace(strings.ToLower(file), ".sarif.json", ".sarif", 1))]
+	if len(o.files) > 1 { // as for run
+		return cmp.Or(own, o.format)
+	}
+	return cmp.Or(o.format, own)
 }
 
 // check refuses an unknown format before anything runs.
@@ -48,19 +51,6 @@ func (o *findingFlags) check() error {
 	for _, file := range o.files {
 		if !slices.Contains(o.known, o.formatOf(file)) {
 			return fmt.Errorf("the extension of %s names no format; add --format with one of: %s", file, strings.Join(o.known, ", "))
-		}
-	}
-	return nil
-}
-
-// spare refuses to write a report over one of the command's inputs.
-func (o *findingFlags) spare(inputs ...string) error {
-	for _, file := range o.files {
-		out, err := os.Stat(file)
-		for _, input := range inputs {
-			if in, inErr := os.Stat(input); err == nil && inErr == nil && os.SameFile(in, out) {
-				return fmt.Errorf("--output would overwrite %s, which is being read; name another file", file)
-			}
 		}
 	}
 	return nil

@@ -96,7 +96,7 @@ called only under --allow-writes. A file that you edited is replaced only under 
 	f.StringVarP(&g.folder, "output", "o", "", "the `folder` to write (default: the config's, or scenarios)")
 	f.BoolVarP(&merge, "merge", "m", false, "keep the files as they are, and add the scenarios that are new")
 	f.BoolVar(&force, "force", false, "replace generated files that were edited")
-	f.StringVar(&g.options.ModelName, "model", "", "have the model of this `name` propose arguments")
+	f.StringVar(&g.options.ModelName, "model", "", "have this `model` propose arguments")
 	f.Var((*countValue)(&g.options.Prompts), "prompts", "have the model write prompt scenarios, each with this many phrasings")
 	f.BoolVarP(&g.verbose, "verbose", "v", false, "show each call and each file")
 	g.register(cmd)

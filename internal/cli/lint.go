@@ -46,7 +46,7 @@ no key, and calls none of the server's tools. Errors exit 1.`,
 	}
 	f := cmd.Flags()
 	l.server.register(cmd)
-	f.StringSliceVar(&l.targets, "target", nil, "check the limits of only this `name` (repeatable): "+strings.Join(lint.Targets, ", "))
+	f.StringSliceVar(&l.targets, "target", nil, "check the limits of only this `target` (repeatable): "+strings.Join(lint.Targets, ", "))
 	f.Var((*countValue)(&l.budget), "token-budget", "fail if the tools and instructions take more tokens than this")
 	f.StringVar(&l.countWith, "count-with", "", "count tokens with this Claude `model`, which needs its key; otherwise they are estimated")
 	f.BoolVar(&l.strict, "strict", false, "fail on warnings too")
@@ -92,7 +92,7 @@ func (l *lintFlags) run(cmd *cobra.Command, a *app) error {
 		return err
 	}
 	in, err := lint.Observe(cmd.Context(), server, client.Options{Timeout: l.server.timeout}, settings)
-	if err := cmp.Or(err, l.out.spare(in.Target.File)); err != nil {
+	if err := cmp.Or(err, spare(l.out.files, in.Target.File)); err != nil {
 		return err
 	}
 	if in.Size = lint.Estimate(in.Catalog); counter != nil {

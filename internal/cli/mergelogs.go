@@ -51,7 +51,7 @@ calls that only the old log has are dropped, and the old log joins the history.`
 	f := cmd.Flags()
 	f.StringVar(&oldPath, "old", "", "the earlier `log`")
 	f.StringVar(&newPath, "new", "", "the later `log`")
-	f.StringVar(&output, "output", "", "the `file` to write")
+	f.StringVarP(&output, "output", "o", "", "the `file` to write")
 	f.BoolVar(&force, "force", false, "merge logs whose servers have different names")
 	f.BoolVarP(&verbose, "verbose", "v", false, "list the kept calls too")
 	for _, name := range []string{"old", "new", "output"} {

@@ -27,11 +27,9 @@ type outputFlags struct {
 func (o *outputFlags) register(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringVar(&o.format, "format", "", "the `format` of --output, or else of stdout: "+strings.Join(report.Names(), ", "))
-	f.StringArrayVar(&o.files, "output", nil, "write a report to this `file`, in the format of its extension (repeatable)")
+	f.StringArrayVarP(&o.files, "output", "o", nil, "write a report to this `file`, in the format of its extension (repeatable)")
 	f.BoolVar(&o.pretty, "pretty", false, "indent JSON")
 	f.BoolVarP(&o.verbose, "verbose", "v", false, "show every call and reply")
-	markSettings(f, "format", "pretty", "verbose")
-	markPaths(f, "output")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -46,6 +44,22 @@ func (o *outputFlags) check() error {
 		}
 		if o.formatOf(file) == nil {
 			return fmt.Errorf("the extension of %s names no format; use .json, .yaml, .xml, .html, .md, .csv or .txt, or add --format", file)
+		}
+	}
+	return nil
+}
+
+// spare refuses to write a report over one of the command's inputs.
+func spare(outputs []string, inputs ...string) error {
+	for _, file := range outputs {
+		out, err := os.Stat(file)
+		if err != nil {
+			continue
+		}
+		for _, input := range inputs {
+			if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+				return fmt.Errorf("--output would overwrite %s, which is being read; name another file", file)
+			}
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,6 +65,8 @@ is no verdict: a broken file, nothing to run, no server or no answers.`,
 	r.replay.register(cmd)
 	r.models.register(cmd)
 	r.output.register(cmd)
+	markSettings(cmd.Flags(), "format", "pretty", "verbose")
+	markPaths(cmd.Flags(), "output")
 	return cmd
 }
 
@@ -101,11 +104,13 @@ func (r *runCommand) once(ctx context.Context) error {
 	if startErr == nil {
 		defer runner.Close()
 	}
-	scenarios, _, err := r.suite.load()
-	if err != nil {
+	scenarios, all, err := r.suite.load()
+	inputs := []string{r.config.path, config.MockData, config.Prompts.Answers, config.Prompts.Descriptions, config.Server.Address}
+	for i := range all {
+		inputs = append(inputs, all[i].Place.File)
+	}
+	if err := cmp.Or(err, startErr, spare(r.output.files, slices.Compact(inputs)...)); err != nil {
 		return err
-	} else if startErr != nil {
-		return startErr
 	}
 	var shard *result.Shard
 	if r.shard.count > 0 {

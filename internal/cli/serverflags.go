@@ -36,7 +36,7 @@ func (s *serverFlags) register(cmd *cobra.Command) {
 func (s *serverFlags) registerConnection(cmd *cobra.Command) {
 	f := cmd.Flags()
 	s.timeout = client.DefaultTimeout
-	f.StringVarP(&s.transport, "transport", "t", "", "stdio, streamable-http or sse, if the `name` is not to be detected")
+	f.StringVarP(&s.transport, "transport", "t", "", "use this `transport`: stdio, streamable-http or sse (default detected)")
 	f.StringArrayVarP(&s.env, "env", "e", nil, "give the server a variable, as `KEY=VALUE` or KEY (repeatable)")
 	f.BoolVar(&s.inheritEnv, "inherit-env", false, "give the server all variables but the keys of model providers")
 	f.StringArrayVar(&s.headers, "header", nil, "send an HTTP header, as `'Name: value'` (repeatable)")

@@ -22,7 +22,7 @@ type suiteFlags struct {
 }
 
 func (s *suiteFlags) registerPaths(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVarP(&s.given, "scenarios", "s", nil, "a scenario `path`, as an argument is (repeatable)")
+	cmd.Flags().StringArrayVarP(&s.given, "scenarios", "s", nil, "read scenarios from this `path`, like an argument (repeatable)")
 	addConfigFlag(cmd.Flags())
 }
 

@@ -27,9 +27,8 @@ const DefaultTimeout = 60 * time.Second
 
 // Options are a client's settings.
 type Options struct {
-	Timeout  time.Duration
-	Withhold []string      // further variables that hold a model provider's key
-	Grace    time.Duration // for a child to leave at the end of its input; 500ms if 0
+	Timeout time.Duration
+	Grace   time.Duration // for a child to leave at the end of its input; 500ms if 0
 }
 
 // Offer is what the client tells the server that it can do.

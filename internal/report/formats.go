@@ -26,7 +26,7 @@ var formats = []struct {
 	{"html", []string{".html", ".htm"}, HTML},
 	{"markdown", []string{".md", ".markdown"}, Markdown},
 	{"csv", []string{".csv"}, CSV},
-	{"text", []string{".txt"}, Text},
+	{"terminal", []string{".txt"}, Text},
 }
 
 // Names returns the names of the formats.
