@@ -152,7 +152,7 @@ func TestWhatCountsAsAHit(t *testing.T) {
 
 func TestModelSeesInstructionsAndResults(t *testing.T) {
 	var last *model.Request
-	runPrompts(t, mcprove.Config{ReadOnly: []string{"li*"}, Prompts: scripted(mcprove.Prompts{Runs: 1}, func(req *model.Request) string {
+	runPrompts(t, mcprove.Config{ReadOnly: []string{"list"}, Prompts: scripted(mcprove.Prompts{Runs: 1}, func(req *model.Request) string {
 		last = req
 		return "find; list; get"
 	})}, `{name: s, prompt: p, system: Be brief., maxTurns: 2, replies: {get: {id: 7}}, expect: {tool: drop}}`)

@@ -116,11 +116,43 @@ func (f *Fixer) findTargets(ctx context.Context, o *Outcome) error {
 		return err
 	}
 	for i, sc := range f.Selected {
-		if baseline := &results[0][i]; baseline.Verdict == result.Fail {
-			o.Targets = append(o.Targets, &Target{Baseline: baseline, Shown: sc.Prompts, scenario: sc})
+		baseline := &results[0][i]
+		if baseline.Verdict != result.Fail {
+			continue
 		}
+		// Among many sound phrasings, the cure of a dead one would not show.
+		if dead := neverHit(sc, baseline); dead != nil && 2*len(dead) < len(sc.Prompts) && soundOtherwise(baseline) {
+			sc = sized(sc, dead, scenario.AutoRuns)
+			again, err := f.Measure(ctx, []Variant{{Catalog: f.Catalog}}, []*scenario.Scenario{sc})
+			if err != nil {
+				return err
+			}
+			baseline = &again[0][0]
+		}
+		o.Targets = append(o.Targets, &Target{Baseline: baseline, Shown: sc.Prompts, scenario: sc})
 	}
 	return nil
+}
+
+// neverHit returns the phrasings of a scenario that missed in every trial.
+func neverHit(sc *scenario.Scenario, measured *result.Scenario) (dead []string) {
+	for i, p := range measured.Phrasings {
+		if p.Hits == 0 && p.Trials > 0 && len(sc.Prompts) > 1 {
+			dead = append(dead, sc.Prompts[i])
+		}
+	}
+	return dead
+}
+
+// soundOtherwise reports whether the phrasings that ever hit reach the threshold.
+func soundOtherwise(measured *result.Scenario) bool {
+	var rest stats.Count
+	for _, p := range measured.Phrasings {
+		if p.Hits > 0 {
+			rest = rest.Plus(stats.Count{Hits: p.Hits, Trials: p.Trials})
+		}
+	}
+	return rest.Reaches(measured.Threshold)
 }
 
 // holdBack keeps every second phrasing from the advisor, but shows the worst.

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcprove/mcprove/internal/hitrate"
+	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/stats"
+	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/internal/wording"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -145,14 +148,22 @@ func (f *Fixer) guard(ctx context.Context, p *Proof, sides []Variant, others []*
 	for _, sc := range others {
 		scenarios = append(scenarios, sized(sc, sc.Prompts, max(guardTrials, 2*len(sc.Prompts))))
 	}
-	quick, err := f.count(ctx, sides[1:], scenarios)
+	quick, err := f.Measure(ctx, sides[1:], scenarios)
 	if err != nil {
 		return harm, err
 	}
 	var doubtful []int
-	for i, count := range quick[0] {
+	for i := range quick[0] {
+		count := hitrate.Count(&quick[0][i])
 		if p.Others = append(p.Others, Row{Name: others[i].Name, Pair: stats.Pair{After: count}}); count.Trials-count.Hits > 1 {
 			doubtful = append(doubtful, i)
+		}
+	}
+	// One dead phrasing fails a scenario, however little it moves the rate.
+	for i := range quick[0] {
+		for _, prompt := range neverHit(others[i], &quick[0][i]) {
+			doubtful, others = append(doubtful, len(others)), append(others, sized(others[i], []string{prompt}, 0))
+			p.Others = append(p.Others, Row{Name: others[i].Name + ": " + text.Clip(secret.Redact(prompt), 40)})
 		}
 	}
 	scenarios = nil

@@ -97,9 +97,12 @@ func NewTool(raw *jsonval.Object) *Tool {
 func (t *Tool) InputSchema() *jsonval.Object { return t.Raw.Obj("inputSchema") }
 
 // ReadOnly reports whether the tool is known not to write: by its own
-// annotation, or by one of the user's name patterns, such as get_*.
+// annotation, or by one of the user's name patterns, such as get_*. Against the
+// server's word that it writes, only its exact name counts.
 func (t *Tool) ReadOnly(patterns []string) bool {
-	return t.Raw.Obj("annotations").Bool("readOnlyHint") || MatchName(patterns, t.Name)
+	hints := t.Raw.Obj("annotations")
+	writes := hints.Get("readOnlyHint") == false || hints.Bool("destructiveHint")
+	return hints.Bool("readOnlyHint") || slices.Contains(patterns, t.Name) || !writes && MatchName(patterns, t.Name)
 }
 
 // MatchName reports whether a name fits any of the glob patterns.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,8 @@ func newCompare(a *app) *cobra.Command {
 		Long: `Compare the hit rates of two run files, scenario by scenario and as a whole. Two runs of
 an unchanged suite are called different at most 5% of the time.
 
-The exit code is 1 if anything clearly got worse, and otherwise 0.`,
+The exit code is 1 if anything clearly got worse, 2 if part of the new run has no verdict,
+and otherwise 0.`,
 		Example: `  mcprove run --runs 30 --output new.json
   mcprove compare old.json new.json`,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -37,6 +39,9 @@ The exit code is 1 if anything clearly got worse, and otherwise 0.`,
 			}
 			if err = report.Comparison(a.stdout, comparison, report.Options{Color: fancy(a.stdout), Width: terminalWidth(a.stdout)}); err == nil && comparison.Regressed() {
 				return exitFailed
+			}
+			if err == nil && (after.Summary.Errors > 0 || after.Interrupted || after.Error != "") {
+				return fmt.Errorf("part of %s has no verdict, so a regression could hide there; run it again", args[1])
 			}
 			return err
 		},

@@ -17,6 +17,7 @@ import (
 	"github.com/mcprove/mcprove/internal/patch"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/source"
+	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/internal/wording"
 	"github.com/mcprove/mcprove/scenario"
@@ -41,8 +42,8 @@ func newFix(a *app) *cobra.Command {
 		Short: "Find descriptions that cure failing prompt scenarios, and prove it",
 		Long: `Find the prompt scenarios that fail, ask the advisor for better descriptions, and test
 the best against the present ones on fresh trials. A change is accepted only for a clear
-gain with no clear loss elsewhere. --only and --tag choose what to cure; every prompt
-scenario is checked for harm.
+gain with no clear loss elsewhere. Paths, --only and --tag choose what to cure; every
+prompt scenario of the project is checked for harm.
 
 The exit code is 0 if a change was accepted or nothing needed fixing, 1 if nothing
 helped, and 2 if there is no verdict.`,
@@ -96,6 +97,12 @@ func (f *fixCommand) run(ctx context.Context) error {
 	chosen, all, err := f.suite.load()
 	if err != nil {
 		return err
+	}
+	// The project's other scenarios can be harmed too.
+	if own, _ := f.config.scenarioPaths(nil); f.config.path != "" && !slices.Contains(f.typed, "server") {
+		if all, err = suite.Load(slices.Concat(f.suite.paths, own)...); err != nil {
+			return err
+		}
 	}
 	runner, err := mcprove.New(config)
 	if err != nil {

@@ -75,6 +75,9 @@ func (r *runCommand) prepare(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	r.line = r.commandLine(cmd, args)
+	if r.models.dryRun && (slices.Contains(r.typed, "format") || slices.Contains(r.typed, "output")) {
+		return errors.New("--dry-run prints an estimate and makes no report; leave out --format and --output")
+	}
 	return r.output.check()
 }
 

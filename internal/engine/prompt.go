@@ -15,6 +15,7 @@ import (
 	"github.com/mcprove/mcprove/internal/catalog"
 	"github.com/mcprove/mcprove/internal/client"
 	"github.com/mcprove/mcprove/internal/provider"
+	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/wording"
 	"github.com/mcprove/mcprove/result"
@@ -79,7 +80,14 @@ func (e *Engine) stageFor(ctx context.Context, tools *catalog.Catalog, scenarios
 		}
 		s.server, s.reworded, s.stage = tools, reworded, p.newStage(reworded, s.rivals)
 	}
-	return s.stage, suite.Check(scenarios, s.stage.catalog).Err()
+	problems := suite.Check(scenarios, s.stage.catalog)
+	for _, sc := range scenarios {
+		// Or a rival would cover for a tool that the server has lost.
+		if i := slices.IndexFunc(sc.Expect.Tools, func(name string) bool { return s.stage.rivals[name] }); i >= 0 {
+			problems = append(problems, source.Problem{Place: sc.Expect.Place, Message: fmt.Sprintf("the server has no tool %q; only a rival does", sc.Expect.Tools[i])})
+		}
+	}
+	return s.stage, problems.Err()
 }
 
 // promptRun is the prompt scenarios of one run.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/client"
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/provider/wire"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/model"
 	"github.com/mcprove/mcprove/result"
@@ -30,8 +31,10 @@ func (s *series) answerCalls(ctx context.Context, calls []model.Call) (results [
 	for _, call := range calls {
 		value, _ := jsonval.Parse([]byte(cmp.Or(call.Arguments, "{}")))
 		switch r := s.lookUp(ctx, call.Name, jsonval.AsObject(value)); {
-		case r == nil || r.Outcome == result.NotSent:
+		case r == nil:
 			return nil, call.Name, nil
+		case r.Outcome == result.NotSent: // neither the model's miss nor the server's failure
+			return nil, "", wire.Errorf(wire.Fatal, "%v", &lookupError{call.Name, r})
 		case !r.Answered():
 			return nil, "", cmp.Or[error](ctx.Err(), &lookupError{call.Name, r})
 		case r.Text() == "" && r.Structured() != nil:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/schema"
+	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/scenario"
 )
 
@@ -23,10 +24,27 @@ func ParamFault(param scenario.Param, arguments *jsonval.Object) string {
 	case !present:
 		return param.Name + " is missing"
 	}
+	if strings.Contains(jsonval.String(value), secret.Mark) { // a recorded answer holds no secrets
+		param.Matcher = redacted(param.Matcher)
+	}
 	if want := unmet(param.Matcher, value); want != "" {
 		return fmt.Sprintf("%s is %s, want %s", param.Name, Show(value), want)
 	}
 	return ""
+}
+
+func redacted(m scenario.Matcher) scenario.Matcher {
+	m.OneOf = slices.Clone(m.OneOf)
+	values := []*json.RawMessage{&m.Equals, &m.Contains}
+	for i := range m.OneOf {
+		values = append(values, &m.OneOf[i])
+	}
+	for _, raw := range values {
+		if *raw != nil {
+			*raw = jsonval.Marshal(secret.RedactValue(jsonval.Of(*raw)))
+		}
+	}
+	return m
 }
 
 // argument finds a value by name, or by JSONPath. A path that can match

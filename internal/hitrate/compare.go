@@ -44,7 +44,9 @@ func Compare(before, after *result.Run) (*Comparison, error) {
 		key = func(s *result.Scenario) string { return s.Name }
 	}
 	c := &Comparison{Broken: broken(before, after)}
-	if c.Rows, c.OnlyOld, c.OnlyNew = match(old, current, key); len(c.Rows) == 0 {
+	if c.Rows, c.OnlyOld, c.OnlyNew = match(old, current, key); len(c.Rows) == 0 && len(c.Broken) > 0 {
+		return c, nil
+	} else if len(c.Rows) == 0 {
 		return nil, errors.New("the two runs share no prompt scenario that has a verdict in both; scenarios are matched by name and model")
 	}
 	all := pairs(c.Rows)

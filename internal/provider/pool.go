@@ -166,7 +166,11 @@ func (p *Pool) attempt(ctx context.Context, req *model.Request) (*model.Answer, 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.dearest = max(p.dearest, cost)
-	p.budget.settle(likely, cost)
+	if err == nil && usage == (model.Usage{}) {
+		p.budget.settle(likely, likely) // a provider that reports no usage is not free
+	} else {
+		p.budget.settle(likely, cost)
+	}
 	p.spending.Requests++
 	p.spending.Usage = p.spending.Usage.Plus(usage)
 	p.spending.Cost += cost

@@ -15,7 +15,10 @@ import (
 // Comparison writes how the hit rates of two runs differ.
 func Comparison(w io.Writer, c *hitrate.Comparison, o Options) error {
 	t := newTerminal(o)
-	first := c.Rows[0]
+	first := hitrate.Row{Old: &result.Scenario{}, New: &result.Scenario{}}
+	if len(c.Rows) > 0 {
+		first = c.Rows[0]
+	}
 	several := slices.ContainsFunc(c.Rows, func(r hitrate.Row) bool { return r.New.Model != first.New.Model })
 	label := func(s *result.Scenario) string {
 		if several {
@@ -36,8 +39,10 @@ func Comparison(w io.Writer, c *hitrate.Comparison, o Options) error {
 	if len(c.Rows) > 1 {
 		rows = append(rows, []string{"the whole suite", overall(before), overall(after), t.change(c.Suite)})
 	}
-	t.columns("", "<", rows)
-	t.gap()
+	if len(c.Rows) > 0 {
+		t.columns("", "<", rows)
+		t.gap()
+	}
 	for i, list := range [][]*result.Scenario{c.OnlyOld, c.OnlyNew, c.Broken} {
 		var names []string
 		for _, s := range list {

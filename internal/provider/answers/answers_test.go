@@ -91,13 +91,13 @@ func TestKilledRunResumes(t *testing.T) {
 	expect(t, ask(t, open(t, path, "", false), 1, 3, 4), exact+"* {broken* missing")
 }
 
-func TestRefreshReplacesAllOfAPrompt(t *testing.T) {
+func TestRefreshReplacesOnlyWhatItAsksAgain(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "answers.jsonl")
 	ask(t, open(t, path, "old", false), 0, 1)
 	m := open(t, path, "new", true)
 	expect(t, ask(t, m, 0), "new")
 	flush(t, m)
-	expect(t, ask(t, open(t, path, "", false), 0, 1), "new* missing")
+	expect(t, ask(t, open(t, path, "", false), 0, 1), "new* old*")
 }
 
 func TestFileIsTheSameInAnyOrderAndFromTwoWriters(t *testing.T) {

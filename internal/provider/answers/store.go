@@ -3,9 +3,13 @@
 package answers
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"strings"
 	"sync"
+
+	"github.com/mcprove/mcprove/internal/lazy"
 )
 
 // files keeps the stores of one process, such as parallel Go tests, from
@@ -26,7 +30,7 @@ type Store struct {
 }
 
 // Open reads the file at path, which need not exist. With refresh, no earlier
-// answer is reused, and new answers to a prompt replace all its old ones.
+// answer is reused, and each new one replaces what the same trial got before.
 func Open(path string, refresh bool) (*Store, error) {
 	files.Lock()
 	defer files.Unlock()
@@ -92,6 +96,8 @@ func (s *Store) Flush() error {
 	return nil
 }
 
+var wordingMark = lazy.Regexp(`@[0-9a-f]+ `)
+
 // rewrite reads the file again first, as another run may have added to it.
 func (s *Store) rewrite() error {
 	files.Lock()
@@ -102,13 +108,12 @@ func (s *Store) rewrite() error {
 	}
 	maps.Copy(all.setups, s.fresh.setups)
 	if s.refresh {
-		topic := func(e *entry) (t [3]string) {
-			if under := all.setups[e.Setup]; under != nil {
-				t = [3]string{under.Model, under.System, e.Prompt}
-			}
-			return t
+		// The same question about the same tools, however they were worded.
+		topic := func(e *entry) string {
+			under := cmp.Or(all.setups[e.Setup], &setup{})
+			return fmt.Sprint(under.Model, "\n", wordingMark().ReplaceAllString(strings.Join(under.Tools, " ")+" ", " "), e.Conversation, " ", e.Trial)
 		}
-		asked := map[[3]string]bool{}
+		asked := map[string]bool{}
 		for _, e := range s.fresh.entries {
 			asked[topic(e)] = true
 		}

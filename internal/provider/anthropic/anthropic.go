@@ -158,5 +158,5 @@ func decode(body []byte, tools *wire.Tools) (*model.Answer, error) {
 			})
 		}
 	}
-	return answer, nil
+	return wire.Checked(answer, top.Str("stop_reason") == string(sdk.StopReasonEndTurn), body)
 }

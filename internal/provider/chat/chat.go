@@ -65,7 +65,7 @@ func decode(body []byte, tools *wire.Tools) (*model.Answer, error) {
 		CacheRead: wire.Count(counts.Obj("prompt_tokens_details"), "cached_tokens"),
 	}
 	switch reason := choice.Str("finish_reason"); {
-	case reason == "length" || reason == "content_filter":
+	case reason == "length" || reason == "content_filter" || reason == "abort":
 		return nil, wire.Incomplete(reason, usage)
 	case message.Str("refusal") != "":
 		return nil, wire.Incomplete("refusal", usage)
@@ -89,5 +89,5 @@ func decode(body []byte, tools *wire.Tools) (*model.Answer, error) {
 		})
 	}
 	answer.State = jsonval.Marshal(message)
-	return answer, nil
+	return wire.Checked(answer, choice.Str("finish_reason") == "stop", body)
 }

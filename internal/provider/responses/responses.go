@@ -89,5 +89,5 @@ func decode(body []byte, tools *wire.Tools) (*model.Answer, error) {
 			}
 		}
 	}
-	return answer, nil
+	return wire.Checked(answer, top.Has("status"), body)
 }

@@ -65,6 +65,15 @@ func Incomplete(reason string, usage model.Usage) error {
 	return err
 }
 
+// Checked returns an answer, unless it is empty and the provider does not say
+// that the model ended it: that is an outage, and no choice to call nothing.
+func Checked(answer *model.Answer, ended bool, body []byte) (*model.Answer, error) {
+	if !ended && answer.Text == "" && len(answer.Calls) == 0 {
+		return nil, Malformed(body)
+	}
+	return answer, nil
+}
+
 // Malformed is the error for a successful response that holds no answer.
 func Malformed(body []byte) error {
 	return Errorf(Transient, "the response holds no answer: %s", explanation(body))
@@ -77,6 +86,7 @@ var (
 	toolIndex = lazy.Regexp(`function_declarations\[(\d+)\]`)
 	listIndex = lazy.Regexp(`\btools[.\[](\d+)`)
 	badTools  = lazy.Regexp(`(?i)\btools\b|schema`)
+	tooLong   = lazy.Regexp(`(?i)context.(length|window|size)|too long|too many tokens`)
 )
 
 // Refusal classifies a response whose status is not a success.
@@ -100,7 +110,7 @@ func (e *Endpoint) Refusal(resp *http.Response, body []byte, tools *Tools) error
 	if name := tools.blamed(string(body)); name != "" {
 		return Errorf(Fatal, "the provider refuses the definition of the tool %s; `mcprove lint` shows what providers accept (%s)", name, said)
 	}
-	if tools.JSON != nil && badTools().Match(body) {
+	if tools.JSON != nil && badTools().Match(body) && !tooLong().Match(body) {
 		return Errorf(Fatal, "the provider refuses the tool list (%s)", said)
 	}
 	return Errorf(Rejected, "%s", said)
