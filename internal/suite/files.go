@@ -9,13 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/mcprove/mcprove/internal/address"
-	"github.com/mcprove/mcprove/internal/catalog"
-	"github.com/mcprove/mcprove/internal/jsonval"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mcprove/mcprove/internal/lazy"
 	"github.com/mcprove/mcprove/internal/source"
 	"github.com/mcprove/mcprove/internal/text"
@@ -29,9 +28,15 @@ var ErrEmpty = errors.New("no scenarios")
 // in name order. Faults in files come back as source.Problems, beside the
 // scenarios that did load.
 func Load(paths ...string) ([]scenario.Scenario, error) {
-	l := loader{seen: map[string]bool{}}
+	w := walk{seen: map[string]bool{}}
+	w.reading.SetLimit(runtime.GOMAXPROCS(0))
 	for _, path := range paths {
-		l.visit(filepath.Clean(path), true)
+		w.visit(filepath.Clean(path), true)
+	}
+	_ = w.reading.Wait()
+	var l loader
+	for _, part := range w.parts {
+		l.scenarios, l.Problems = append(l.scenarios, part.scenarios...), append(l.Problems, part.Problems...)
 	}
 	if len(l.scenarios) == 0 && len(l.Problems) == 0 {
 		return nil, fmt.Errorf("%w in %s; they are files that end in .yaml, .yml or .json", ErrEmpty, strings.Join(paths, ", "))
@@ -53,13 +58,23 @@ func Parse(name string, data []byte) ([]scenario.Scenario, error) {
 type loader struct {
 	source.Decoder
 	scenarios []scenario.Scenario
-	seen      map[string]bool
+}
+
+// walk finds the files and reads them side by side, each into a part of its own.
+type walk struct {
+	parts   []*loader // in the order of the files
+	seen    map[string]bool
+	reading errgroup.Group
+}
+
+func (w *walk) part() *loader {
+	w.parts = append(w.parts, &loader{})
+	return w.parts[len(w.parts)-1]
 }
 
 var (
 	scenarioName = lazy.Regexp(`(?i)\.(ya?ml|json)$`)
 	ownName      = lazy.Regexp(`(?i)^mcprove\.ya?ml$|\.golden\.json$`)
-	projectName  = lazy.Regexp(`(?i)^((package(-lock)?|[tj]sconfig.*|server|manifest|deno|biome|composer|.*\.schema)\.json|((docker-)?compose.*|pnpm-.*|action|smithery|mkdocs)\.ya?ml)$`)
 	skippedDirs  = []string{"node_modules", "__pycache__", "__MACOSX", "site-packages"}
 )
 
@@ -67,7 +82,7 @@ func (l *loader) problem(path, message, hint string) {
 	l.Problems = append(l.Problems, source.Problem{Place: scenario.Place{File: path}, Message: message, Hint: hint})
 }
 
-func (l *loader) visit(path string, named bool) {
+func (w *walk) visit(path string, named bool) {
 	name := filepath.Base(path)
 	if !named && (strings.HasPrefix(name, ".") || slices.Contains(skippedDirs, name)) || ownName().MatchString(name) {
 		return
@@ -76,29 +91,30 @@ func (l *loader) visit(path string, named bool) {
 	switch {
 	case err != nil && !named && !scenarioName().MatchString(name):
 	case errors.Is(err, fs.ErrNotExist):
-		l.problem(path, "no such file or folder", nearFile(path))
+		w.part().problem(path, "no such file or folder", nearFile(path))
 	case err != nil:
-		l.Problems = append(l.Problems, source.AsProblems(err)...)
+		w.part().Problems = source.AsProblems(err)
 	case info.IsDir():
-		l.folder(path)
+		w.folder(path)
 	case named || scenarioName().MatchString(name):
-		if abs, _ := filepath.Abs(path); !l.seen[abs] {
-			l.seen[abs] = true
-			l.read(path, info.Size(), named)
+		if abs, _ := filepath.Abs(path); !w.seen[abs] {
+			w.seen[abs] = true
+			l := w.part()
+			w.reading.Go(func() error { l.read(path, info.Size(), named); return nil })
 		}
 	}
 }
 
-func (l *loader) folder(path string) {
+func (w *walk) folder(path string) {
 	target, _ := filepath.EvalSymlinks(path)
-	if target, _ = filepath.Abs(target); l.seen[target] {
+	if target, _ = filepath.Abs(target); w.seen[target] {
 		return // a link leads back here
 	}
-	l.seen[target] = true
+	w.seen[target] = true
 	entries, err := os.ReadDir(path)
-	l.Problems = append(l.Problems, source.AsProblems(err)...)
+	w.part().Problems = source.AsProblems(err)
 	for _, entry := range entries {
-		l.visit(filepath.Join(path, entry.Name()), false)
+		w.visit(filepath.Join(path, entry.Name()), false)
 	}
 }
 
@@ -131,63 +147,6 @@ func (l *loader) read(path string, size int64, named bool) {
 	} else if named {
 		l.problem(path, "this is "+what+", not a scenario file", "")
 	}
-}
-
-// isLargeData knows a log or a run file by its start, without reading it all.
-func isLargeData(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = f.Close() }()
-	head := make([]byte, 200)
-	n, _ := f.Read(head)
-	return regexp.MustCompile(`^\{\s*"(version|schemaVersion|mcpdesc)"`).Match(head[:n])
-}
-
-func plainlyScenario(n *source.Node) bool {
-	if n.Kind == source.List && len(n.Items) > 0 {
-		n = n.Items[0]
-	}
-	return n.Get("name") != nil && cmp.Or(n.Get("tools"), n.Get("prompt"), n.Get("expect")) != nil && n.Get("mcpdesc") == nil && n.Get("version") == nil
-}
-
-// foreign names what a file is if it is surely no scenario. What it does not
-// know is loaded, so that a broken scenario is never passed over.
-func foreign(name string, doc any) string {
-	o := jsonval.AsObject(doc)
-	switch {
-	case doc == nil:
-		return ""
-	case catalog.IsDescription(doc):
-		return "a server's description (pass it as --server)"
-	case o.Has("executions"):
-		return "an execution log"
-	case o.Has("version") && o.Has("scenarios") && o.Has("summary"):
-		return "a run file"
-	case o.Has("version") && (o.Has("answers") || o.Has("findings") || o.Has("changes")):
-		return "a file of results"
-	case o.Has("scenarioName") && o.Has("toolName"):
-		return "a golden file"
-	case address.Entries(doc) != nil:
-		return "an MCP client's config (pass it as --server)"
-	case isWording(o):
-		return "a file of tool descriptions"
-	case projectName().MatchString(name) && o != nil && !o.Has("tools") && !o.Has("prompt"), strings.Contains(o.Str("$schema"), "json-schema.org"):
-		return "another program's file"
-	}
-	return ""
-}
-
-func isWording(o *jsonval.Object) bool {
-	o = o.Without("version")
-	for key, v := range o.All() {
-		entry := jsonval.AsObject(v)
-		if entry.Len() == 0 || entry.Without("description", "params").Len() > 0 || key == "expect" {
-			return false
-		}
-	}
-	return o.Len() > 0
 }
 
 func (l *loader) file(path string, docs []*source.Node) {
