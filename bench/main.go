@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	rounds    = flag.Int("rounds", 9, "runs of each side; the median counts")
+	rounds    = flag.Int("rounds", 15, "runs of each side; the median counts")
 	only      = flag.String("only", "", "measure only the rows whose name matches this regex")
 	installed = flag.String("interop", "", "the folder that interop/install prints")
 	mcpbench  = flag.String("mcpbench", "", "the path of mcpbench")
@@ -30,10 +30,11 @@ var (
 
 // A row prepares its two sides, and returns their commands.
 type row struct {
-	name   string
-	rounds int // if not 0, in place of the flag's
-	setup  func() (ours, baseline []string)
-	after  func() string // a further figure
+	name    string
+	rounds  int // if not 0, in place of the flag's
+	warmUps int // runs that do not count, for a server that stays up and gets faster
+	setup   func() (ours, baseline []string)
+	after   func() string // a further figure
 }
 
 func main() {
@@ -68,9 +69,13 @@ func (r row) measure() string {
 	if r.rounds > 0 {
 		n = r.rounds
 	}
-	for range n {
-		for side, command := range [][]string{ours, baseline} {
-			elapsed, kib := timed(command)
+	sides := [][]string{ours, baseline}
+	for _, command := range slices.Repeat(sides, r.warmUps) {
+		timed(command)
+	}
+	for round := range n {
+		for _, side := range []int{round % 2, 1 - round%2} { // neither always goes first
+			elapsed, kib := timed(sides[side])
 			if times[side] = append(times[side], elapsed); side == 0 {
 				peak = max(peak, kib)
 			}

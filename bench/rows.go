@@ -31,7 +31,7 @@ func rows() []row {
 		{name: "1,000 files, stdio", setup: func() (ours, baseline []string) {
 			return run(echoSuite(calls), text.Shell("node", everything)), []string{self, "raw", "node", everything}
 		}},
-		{name: "1,000 files, HTTP", setup: func() (ours, baseline []string) {
+		{name: "1,000 files, HTTP", warmUps: 2, setup: func() (ours, baseline []string) {
 			url := serveEverything(everything)
 			return run(echoSuite(calls), url), []string{self, "raw", url}
 		}},
