@@ -136,6 +136,8 @@ func TestMalformedReplies(t *testing.T) {
 	} {
 		expect(t, c, ToolCall("line", jsonval.Obj("text", `{"jsonrpc":"2.0","id":ID,`+line+`}`)), result.Malformed, want)
 	}
+	deep := `{"result":{"content":[],"structuredContent":` + strings.Repeat("[", 1500) + strings.Repeat("]", 1500) + `}}`
+	expect(t, c, tool("raw", deep), result.Malformed, "limit of 1000 levels")
 	works(t, c)
 }
 

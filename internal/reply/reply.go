@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/secret"
+	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
 )
 
@@ -37,6 +39,9 @@ type Reply struct {
 
 // Failed returns the observation of a request that got no valid reply.
 func Failed(method string, outcome result.Outcome, problem, detail string) *Reply {
+	if outcome == result.Malformed { // its start is evidence enough
+		detail = text.Clip(secret.Redact(detail), 1000)
+	}
 	return &Reply{Method: method, Outcome: outcome, Problem: problem, Detail: detail}
 }
 
@@ -151,8 +156,8 @@ func (r *Reply) Content() *jsonval.Object {
 func (r *Reply) Summary() string {
 	switch r.Outcome {
 	case result.Success:
-		if text := r.Text(); text != "" {
-			return text
+		if said := r.Text(); said != "" {
+			return said
 		}
 		return jsonval.String(r.Content())
 	case result.ToolError:

@@ -3,6 +3,7 @@ package reply
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
@@ -29,6 +30,9 @@ func checkResult(method string, v any) string {
 	if o == nil {
 		return "the result is " + jsonval.Type(v) + ", not an object"
 	}
+	if deeper(v, maxDepth) {
+		return fmt.Sprintf("it is nested deeper than the limit of %d levels", maxDepth)
+	}
 	key := listKeys[method]
 	if key == "" {
 		return ""
@@ -49,6 +53,22 @@ func checkResult(method string, v any) string {
 		}
 	}
 	return ""
+}
+
+// maxDepth keeps an indented copy, such as a golden file, in proportion to the reply.
+const maxDepth = 1000
+
+func deeper(v any, limit int) bool {
+	list, _ := v.([]any)
+	if limit < 0 || slices.ContainsFunc(list, func(item any) bool { return deeper(item, limit-1) }) {
+		return true
+	}
+	for _, item := range jsonval.AsObject(v).All() {
+		if deeper(item, limit-1) {
+			return true
+		}
+	}
+	return false
 }
 
 func need(o *jsonval.Object, key, kind string) string {
