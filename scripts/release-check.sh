@@ -8,6 +8,8 @@ trap 'rm -rf "$work"' EXIT
 git clone --quiet "file://$root" "$work/clone"
 cd "$work/clone"
 git tag v0.0.1
+# goreleaser wants a hosted remote, though it publishes nothing here.
+git remote set-url origin "https://$(go list -m)"
 
 goreleaser release --clean --skip=publish,announce
 mkdir "$work/archive"
