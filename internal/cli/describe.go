@@ -71,6 +71,9 @@ func (d *describeCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if err := spare([]string{d.output}, d.config.path); err != nil {
+		return err
+	}
 	if target.File != "" && version == catalog.Legacy {
 		return errors.New("mcpdesc 0.7 must say how to reach the server, so it needs a running one")
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
+	"github.com/mcprove/mcprove/scenario"
 )
 
 func init() { register(newGenerate) }
@@ -226,7 +227,24 @@ func (g *generator) generate(ctx context.Context, mode generate.Mode) (*generate
 		return err != nil
 	})
 	g.summarise(suite, saved, mode)
+	kept, _ := mcprove.Load(g.files...) // run tells of a broken file
+	for _, s := range kept {
+		if tool := g.writer(&s); tool != "" && !s.MayWrite && s.Skip == "" {
+			g.logf("warning: %s: %s may write, and \"mcprove run\" would call it; add \"mayWrite: true\" to the scenario\n", s.Place, tool)
+		}
+	}
 	return suite, nil
+}
+
+// writer returns a tool that a scenario calls and that is not known to be
+// read-only today, though it may have been when the file was written.
+func (g *generator) writer(s *scenario.Scenario) string {
+	for _, step := range s.Steps {
+		if tool := g.options.Catalog.Tool(step.Tool); tool != nil && !tool.ReadOnly(g.options.ReadOnly) {
+			return tool.Name
+		}
+	}
+	return ""
 }
 
 func (g *generator) summarise(suite *generate.Suite, saved *generate.Saved, mode generate.Mode) {

@@ -185,6 +185,9 @@ func (i *initCommand) runSuite(ctx context.Context, server address.Server) error
 	if err != nil {
 		return err
 	}
+	for n := range scenarios {
+		scenarios[n].MayWrite = scenarios[n].MayWrite || i.writer(&scenarios[n]) != ""
+	}
 	progress := i.startProgress()
 	defer progress.stop()
 	runner, err := mcprove.New(mcprove.Config{

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/source"
+	"github.com/mcprove/mcprove/internal/suite"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
 )
@@ -46,15 +47,19 @@ func (o *outputFlags) check() error {
 			return fmt.Errorf("the extension of %s names no format; use .json, .yaml, .xml, .html, .md, .csv or .txt, or add --format", file)
 		}
 	}
-	return nil
+	return spare(o.files)
 }
 
-// spare refuses to write a report over one of the command's inputs.
+// spare refuses to write a report over one of the command's inputs, or over
+// a config or scenarios.
 func spare(outputs []string, inputs ...string) error {
 	for _, file := range outputs {
 		out, err := os.Stat(file)
 		if err != nil {
 			continue
+		}
+		if configIn(file) == file || out.Mode().IsRegular() && out.Size() < 1<<20 && holdsScenarios(file) {
+			return fmt.Errorf("--output would overwrite %s, which holds your settings or scenarios; name another file", file)
 		}
 		for _, input := range inputs {
 			if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
@@ -63,6 +68,11 @@ func spare(outputs []string, inputs ...string) error {
 		}
 	}
 	return nil
+}
+
+func holdsScenarios(path string) bool {
+	scenarios, _ := suite.Load(path)
+	return len(scenarios) > 0
 }
 
 // formatOf lets --format win for a single file. Among several it serves those

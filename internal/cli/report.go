@@ -2,10 +2,8 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -70,18 +68,12 @@ func readRuns(args, outputs []string) ([]runfile.File, error) {
 			}
 		}
 		for _, path := range paths {
-			if slices.ContainsFunc(outputs, func(output string) bool { return isSameFile(output, path) }) {
-				return nil, fmt.Errorf("--output would overwrite %s, which is to be read; choose another name", path)
+			if err := spare(outputs, path); err != nil {
+				return nil, err
 			}
 			run, err := runfile.Read(path)
 			files, errs = append(files, runfile.File{Path: path, Run: run}), append(errs, err)
 		}
 	}
 	return files, errors.Join(errs...)
-}
-
-func isSameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
 }

@@ -64,6 +64,7 @@ func TestSchemaChanges(t *testing.T) {
 		{`{"properties": {"a": {}}}`, `{"properties": {"a": {}}, "additionalProperties": false}`, "safe", "safe", "additionalProperties added: false; declared parameters are not affected"},
 		{`{"type": "object"}`, `{"type": "object", "additionalProperties": false}`, "breaking", "safe", "no value is allowed any more"},
 		{`{"type": "string"}`, `{"$ref": "#/$defs/s", "description": "a"}`, "selection", "safe", "wording added"},
+		{`{"type": "object", "allOf": [{"properties": {"a": {}}}, {"properties": {"b": {}}}]}`, `{"type": "object"}`, "unclassified", "breaking", "allOf changed, and its effect cannot be worked out"},
 		{`{"$ref": "#/$defs/s"}`, `{"allOf": [{"$ref": "#/$defs/short"}]}`, "breaking", "safe", "maxLength added: 3"},
 		{`{"maxItems": 2, "items": {"$ref": "#/properties/p"}}`, `{"maxItems": 1, "items": {"$ref": "#/properties/p"}}`, "breaking", "safe", "maxItems changed from 2 to 1"},
 	} {

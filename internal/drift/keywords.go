@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/text"
@@ -64,7 +65,7 @@ func (c *comparer) opaque(at place, a, b *jsonval.Object, group ...string) {
 	switch key := keys(a, b)[0]; {
 	case c.identical(a, b, false):
 		c.add(rewords, at.in(key), "reworded inside %s", key)
-	case b.Len() == 0:
+	case b.Len() == 0 && (c.output || !strings.Contains(jsonval.String(a), `"properties":`)): // else parameters may have gone with it
 		c.add(widens, at.in(key), "%s removed", key)
 	default:
 		c.add(unclear, at.in(key), "%s changed, and its effect cannot be worked out", text.List(keys(a, b), 4))

@@ -283,3 +283,15 @@ func TestRefusingACallWithoutArgumentsIsNoBug(t *testing.T) {
 		t.Errorf("unproven: %v, findings: %v", s.Unproven, s.Findings)
 	}
 }
+
+func TestARefusalMayNameAnException(t *testing.T) {
+	for message, bug := range map[string]bool{
+		"!Cannot divide by zero: b must not be 0": false, "!Unknown name. Valid names: TypeError, KeyError.": false,
+		"!Error executing tool get_x: division by zero": true, "!KeyError: 'a'": true,
+	} {
+		_, s := written(t, generate.Options{Catalog: tools("get_x a"), Server: server(func(string, *jsonval.Object) string { return message })})
+		if len(s.Findings) > 0 != bug {
+			t.Errorf("%s: %v", message, s.Findings)
+		}
+	}
+}

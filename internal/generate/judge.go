@@ -15,8 +15,8 @@ import (
 // Most SDKs report an exception as an ordinary tool error, so only its words
 // tell a bug from a refusal.
 var (
-	exception = lazy.Regexp(`(?i)\b(Type|Reference|Range|Index|Key|Attribute|Name|ZeroDivision|Assertion|UnboundLocal|Overflow|Recursion|UnicodeEncode)Error\b|` +
-		`NullPointer|NullReference|Traceback \(|\bpanic(ked)?\b|nil pointer|runtime error|index out of (range|bounds)|(division|divide|modulo) by zero|` +
+	exception = lazy.Regexp(`(?i)\b(Type|Reference|Range|Index|Key|Attribute|Name|ZeroDivision|Assertion|UnboundLocal|Overflow|Recursion|UnicodeEncode)Error(:|\(|$)|` +
+		`NullPointer|NullReference|Traceback \(|\bpanic(ked)?\b|nil pointer|runtime error|index out of (range|bounds)|(division|modulo) by zero\W*$|` +
 		`cannot (read|set|destructure) propert|is not (a function|iterable|defined|subscriptable)|NoneType|object has no attribute|unsupported operand|` +
 		`invalid (array length|count value|time value)|maximum call stack|unhandled|uncaught|\n\s+at .+:\d+|output validation|output ?schema|validating tool output`)
 	refusal       = lazy.Regexp(`(?i)invalid|illegal|unknown|unrecogni|must|should|expect|\bnot\b|\bno\b|n.t\b|cannot|unable|empty|blank|\btoo\b|\bbad\b|wrong|pars|[^\x00-\x7f]`)

@@ -64,6 +64,8 @@ type Folder struct {
 	dir    string
 	ledger ledger
 	names  map[string][]string // the scenarios in each file
+	// unrecorded is set without a ledger. Only then does the header, which a copy has too, mark a file as generated.
+	unrecorded bool
 }
 
 // OpenFolder reads what a directory holds. It need not exist.
@@ -85,6 +87,7 @@ func OpenFolder(dir string) (*Folder, error) {
 			return nil, fmt.Errorf("%s is damaged; restore it, or delete it, after which every file counts as edited", path)
 		}
 	}
+	f.unrecorded = len(f.ledger.Files) == 0
 	return f, fs.WalkDir(os.DirFS(dir), ".", f.scan)
 }
 
@@ -166,7 +169,7 @@ func (f *Folder) claim(stem string) (name string, old []byte, err error) {
 		if errors.Is(err, fs.ErrNotExist) {
 			return name, nil, nil
 		}
-		if _, known := f.ledger.Files[name]; err != nil || known || bytes.HasPrefix(old, []byte(header)) {
+		if _, known := f.ledger.Files[name]; err != nil || known || f.unrecorded && bytes.HasPrefix(old, []byte(header)) {
 			return name, append([]byte{}, old...), err
 		}
 	}
@@ -215,6 +218,9 @@ func (f *Folder) save(stem string, file File, mode Mode, saved *Saved) error {
 		}
 		if err := source.WriteFile(path, data); err != nil {
 			return err
+		}
+		if mode != Merge {
+			f.names[name] = now.Scenarios
 		}
 		saved.Written, saved.Added = append(saved.Written, path), saved.Added+added
 	}
