@@ -304,5 +304,5 @@ func (g *generator) next(cmd *cobra.Command, fromFile bool) {
 		words = append(words, "--server", "SERVER")
 	}
 	g.typed = slices.DeleteFunc(g.typed, func(flag string) bool { return !slices.Contains(shared, flag) })
-	g.printf("\nNext: %s\n", text.Shell(append(words, g.typedFlags(cmd)...)...))
+	g.printf("\nNext: %s\n", text.Shell(append(words, g.shownFlags(cmd)...)...))
 }

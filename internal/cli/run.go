@@ -159,11 +159,25 @@ func (a *app) conclude(run *result.Run, err error) error {
 
 // commandLine returns what the user typed, less what chooses scenarios or reports.
 func (a *app) commandLine(cmd *cobra.Command, args []string) []string {
-	return slices.Concat([]string{"mcprove", cmd.Name()}, args, a.typedFlags(cmd, "only", "shard", "watch", "output", "format", "pretty"))
+	return slices.Concat([]string{"mcprove", cmd.Name()}, args, a.shownFlags(cmd, "only", "shard", "watch", "output", "format", "pretty"))
 }
 
-// typedFlags returns the words of the flags that the user typed, less the dropped
-// ones. It redacts them, as a flag that has no effect has not made its secrets known.
+// shownFlags is typedFlags for printing. It looks for secrets itself, as a flag
+// that has no effect has not made them known.
+func (a *app) shownFlags(cmd *cobra.Command, dropped ...string) []string {
+	words, flag := a.typedFlags(cmd, dropped...), ""
+	for i, word := range words {
+		if name, header, ok := strings.Cut(word, ":"); ok && flag == "--header" {
+			secret.AddHeader(name, strings.TrimSpace(header))
+		} else if flag == "--env" || flag == "--server" || flag == "--rival" {
+			secret.AddArgs(append(strings.Fields(word), word))
+		}
+		words[i], flag = secret.Redact(word), word
+	}
+	return words
+}
+
+// typedFlags returns the words of the flags that the user typed, less the dropped ones.
 func (a *app) typedFlags(cmd *cobra.Command, dropped ...string) (words []string) {
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		if !slices.Contains(a.typed, f.Name) || slices.Contains(dropped, f.Name) {
@@ -174,12 +188,7 @@ func (a *app) typedFlags(cmd *cobra.Command, dropped ...string) (words []string)
 			values = list.GetSlice()
 		}
 		for _, value := range values {
-			if name, header, ok := strings.Cut(value, ":"); ok && f.Name == "header" {
-				secret.AddHeader(name, strings.TrimSpace(header))
-			} else if f.Name == "env" || f.Name == "server" || f.Name == "rival" {
-				secret.AddArgs(append(strings.Fields(value), value))
-			}
-			switch value = secret.Redact(value); {
+			switch {
 			case f.NoOptDefVal == "":
 				words = append(words, "--"+f.Name, value)
 			case value == f.NoOptDefVal:
