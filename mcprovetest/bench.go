@@ -62,7 +62,7 @@ func New(t *testing.T, c mcprove.Config) *Bench {
 	c.Prompts.Offline = c.Prompts.Offline && !unrecorded
 	runner, err := mcprove.New(c)
 	if err != nil {
-		t.Fatal(printable(err.Error()))
+		t.Fatal(secret.Printable(err.Error()))
 	}
 	t.Cleanup(runner.Close)
 	return &Bench{t: t, engine: (*engine.Engine)(runner), golden: &goldenFiles{all: c.Golden != "", update: update}, unrecorded: unrecorded}
@@ -95,7 +95,7 @@ func (b *Bench) Files(paths ...string) {
 	b.t.Helper()
 	calls, err := mcprove.Load(paths...)
 	if err != nil {
-		b.t.Fatal(printable(err.Error()))
+		b.t.Fatal(secret.Printable(err.Error()))
 	}
 	prompts := slices.DeleteFunc(slices.Clone(calls), func(s scenario.Scenario) bool { return !s.IsPrompt() })
 	b.Run(slices.DeleteFunc(calls, func(s scenario.Scenario) bool { return s.IsPrompt() })...)
@@ -129,12 +129,12 @@ func (b *Bench) run(s scenario.Scenario, mode engine.Mode) {
 	unavailable, keyless := errors.AsType[*provider.UnavailableError](err)
 	switch {
 	case run.Interrupted:
-		t.Fatalf("%s has no verdict: %v", printable(s.Name), context.Cause(ctx))
+		t.Fatalf("%s has no verdict: %v", secret.Printable(s.Name), context.Cause(ctx))
 	case keyless:
-		noModel(t, printable(unavailable.Error())+"; MCPROVE_MODEL=keyword needs no key")
+		noModel(t, secret.Printable(unavailable.Error())+"; MCPROVE_MODEL=keyword needs no key")
 	}
 	for _, warning := range run.Warnings {
-		t.Log("warning: " + printable(warning))
+		t.Log("warning: " + secret.Printable(warning))
 	}
 	for i := range run.Scenarios {
 		tell(t, &run.Scenarios[i])
@@ -145,7 +145,7 @@ func (b *Bench) run(s scenario.Scenario, mode engine.Mode) {
 		}
 	}
 	if err != nil {
-		t.Fatal(printable(run.Error))
+		t.Fatal(secret.Printable(run.Error))
 	} else if run.Summary.Verdict != result.Pass {
 		t.FailNow()
 	}
@@ -162,16 +162,16 @@ func noModel(t *testing.T, why string) {
 // tell reports an outcome in the command's words.
 func tell(t *testing.T, s *result.Scenario) {
 	t.Helper()
-	words := printable(report.Details(s))
+	words := secret.Printable(report.Details(s))
 	if s.Trials > 0 {
-		words = strings.TrimSpace(fmt.Sprintf("%s: %s\n%s", printable(s.Model), report.Score(s), words))
+		words = strings.TrimSpace(fmt.Sprintf("%s: %s\n%s", secret.Printable(s.Model), report.Score(s), words))
 	}
 	if slices.ContainsFunc(s.Failures, func(f result.Failure) bool { return f.Record }) {
-		words += "\naccept: MCPROVE_UPDATE=1 " + printable(text.Shell("go", "test", "-run", onlyTest(t.Name())))
+		words += "\naccept: MCPROVE_UPDATE=1 " + secret.Printable(text.Shell("go", "test", "-run", onlyTest(t.Name())))
 	}
 	switch s.Verdict {
 	case result.Skipped:
-		t.Skip(printable(s.SkipReason))
+		t.Skip(secret.Printable(s.SkipReason))
 	case result.Fail:
 		t.Error(words)
 	case result.Error:
@@ -196,5 +196,3 @@ func deadline(t *testing.T) (context.Context, context.CancelFunc) {
 }
 
 var started = time.Now()
-
-func printable(s string) string { return text.Inert(text.Safe(secret.Redact(s))) }

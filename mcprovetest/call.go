@@ -8,6 +8,7 @@ import (
 	"github.com/mcprove/mcprove/internal/expect"
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/reply"
+	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/result"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -55,10 +56,10 @@ func (b *Bench) Call(tool string, arguments any) *Reply {
 func (r *Reply) Decode(target any) {
 	r.t.Helper()
 	if r.IsError {
-		r.t.Fatalf("the reply is an error: %s", printable(expect.Clip(r.Text)))
+		r.t.Fatalf("the reply is an error: %s", secret.Printable(expect.Clip(r.Text)))
 	}
 	if err := json.Unmarshal(r.Value, target); err != nil {
-		r.t.Fatalf("%v\ngot   %s", err, printable(expect.Clip(string(r.Value))))
+		r.t.Fatalf("%v\ngot   %s", err, secret.Printable(expect.Clip(string(r.Value))))
 	}
 }
 

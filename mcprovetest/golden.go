@@ -2,7 +2,6 @@ package mcprovetest
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -31,7 +30,7 @@ type goldenFiles struct {
 func (g *goldenFiles) mode(t *testing.T, s *scenario.Scenario) (mode engine.Mode) {
 	t.Helper()
 	for _, step := range s.Steps {
-		if !g.all && !slices.ContainsFunc(step.Assertions, func(a scenario.Assertion) bool { return a.Type == expect.GoldenFile }) || s.Skip != "" {
+		if !g.all && !expect.AsksForGolden(step) || s.Skip != "" {
 			continue
 		}
 		if owner, _ := g.owners.LoadOrStore([2]string{s.Name, step.Target()}, t.Name()); owner != t.Name() {

@@ -8,7 +8,6 @@ import (
 	"github.com/mcprove/mcprove/internal/hitrate"
 	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/stats"
-	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/internal/wording"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -163,7 +162,7 @@ func (f *Fixer) guard(ctx context.Context, p *Proof, sides []Variant, others []*
 	for i := range quick[0] {
 		for _, prompt := range neverHit(others[i], &quick[0][i]) {
 			doubtful, others = append(doubtful, len(others)), append(others, sized(others[i], []string{prompt}, 0))
-			p.Others = append(p.Others, Row{Name: others[i].Name + ": " + text.Clip(secret.Redact(prompt), 40)})
+			p.Others = append(p.Others, Row{Name: others[i].Name + ": " + secret.Clip(prompt, 40)})
 		}
 	}
 	scenarios = nil

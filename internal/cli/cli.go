@@ -146,7 +146,7 @@ func (a *app) printf(format string, args ...any) { safely(a.stdout, format, args
 func (a *app) logf(format string, args ...any) { safely(a.stderr, format, args...) }
 
 func safely(w io.Writer, format string, args ...any) {
-	_, _ = io.WriteString(w, text.Inert(text.Safe(secret.Redact(fmt.Sprintf(format, args...)))))
+	_, _ = io.WriteString(w, secret.Printable(fmt.Sprintf(format, args...)))
 }
 
 // terminalWidth returns the width of a stream that is a terminal, and otherwise 0.

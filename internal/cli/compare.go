@@ -37,7 +37,7 @@ and otherwise 0.`,
 			if err != nil {
 				return err
 			}
-			if err = report.Comparison(a.stdout, comparison, report.Options{Color: fancy(a.stdout), Width: terminalWidth(a.stdout)}); err == nil && comparison.Regressed() {
+			if err = report.Comparison(a.stdout, comparison, a.forStdout(report.Options{})); err == nil && comparison.Regressed() {
 				return exitFailed
 			}
 			if err == nil && (after.Summary.Errors > 0 || after.Interrupted || after.Error != "") {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -119,7 +118,7 @@ func (f *fixCommand) run(ctx context.Context) error {
 	}
 	outcome, fixErr := fixer.Fix(ctx)
 	spending, err := bench.Spending()
-	options := report.Options{Color: fancy(f.stdout), Width: terminalWidth(f.stdout)}
+	options := f.forStdout(report.Options{})
 	switch err := errors.Join(fixErr, err, report.Fix(f.stdout, outcome, spending, options)); {
 	case err != nil:
 		return err
@@ -184,9 +183,7 @@ func (f *fixCommand) deliver(bench *engine.Bench, accepted wording.Set) error {
 		f.logf("warning: there is no patch: %v\n", err)
 		return nil
 	}
-	if terminalWidth(f.stdout) > 0 {
-		f.printf("\n%s", plan.Diff())
-	} else if _, err := io.WriteString(f.stdout, "\n"+plan.Diff()); err != nil { // exact bytes, for git apply
+	if err := f.document([]byte("\n" + plan.Diff())); err != nil { // exact bytes, for git apply
 		return err
 	}
 	if !f.write {

@@ -33,8 +33,7 @@ type generator struct {
 	options          generate.Options
 	coverage, folder string
 	verbose          bool
-	models           mcprove.Prompts // whose keys the server must not get
-	files            []string        // that hold the suite, once it is written
+	files            []string // that hold the suite, once it is written
 }
 
 func (g *generator) register(cmd *cobra.Command) {
@@ -171,7 +170,7 @@ func (l *link) close() {
 // open finds the tools, and the server to call if there is one. The caller must close the link.
 func (g *generator) open(ctx context.Context, file, format string) (l *link, err error) {
 	l = &link{options: client.Options{Timeout: g.server.timeout}}
-	if g.models, err = (&modelFlags{}).prompts(g.app); err != nil {
+	if _, err = g.config.models(); err != nil { // refuses a mistyped keyEnv, whose key could reach the server
 		return l, err
 	}
 	if file != "" {

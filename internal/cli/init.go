@@ -192,7 +192,7 @@ func (i *initCommand) runSuite(ctx context.Context, server address.Server) error
 	defer progress.stop()
 	runner, err := mcprove.New(mcprove.Config{
 		Server: mcprove.Server(server), Timeout: i.server.timeout, Progress: progress.update,
-		AllowWrites: i.options.AllowWrites, ReadOnly: i.options.ReadOnly, Prompts: mcprove.Prompts{Definitions: i.models.Definitions},
+		AllowWrites: i.options.AllowWrites, ReadOnly: i.options.ReadOnly,
 	})
 	if err != nil {
 		return err

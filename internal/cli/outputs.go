@@ -84,6 +84,12 @@ func (o *outputFlags) formatOf(file string) report.Format {
 	return report.Named(o.format)
 }
 
+// forStdout adds the colour and the width that suit stdout.
+func (a *app) forStdout(o report.Options) report.Options {
+	o.Color, o.Width = fancy(a.stdout), terminalWidth(a.stdout)
+	return o
+}
+
 // write reports a run everywhere that was asked for, even if one place fails.
 func (o *outputFlags) write(a *app, run *result.Run) error {
 	opts := report.Options{Verbose: o.verbose, Pretty: o.pretty}
@@ -99,8 +105,7 @@ func (o *outputFlags) write(a *app, run *result.Run) error {
 	if o.format != "" && len(o.files) == 0 {
 		errs = append(errs, report.Named(o.format)(a.stdout, run, opts))
 	} else {
-		opts.Color, opts.Width = fancy(a.stdout), terminalWidth(a.stdout)
-		errs = append(errs, report.Terminal(a.stdout, run, opts))
+		errs = append(errs, report.Terminal(a.stdout, run, a.forStdout(opts)))
 	}
 	if onGitHub() {
 		if !o.annotated {

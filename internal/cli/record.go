@@ -110,7 +110,7 @@ func (r *recordCommand) run(ctx context.Context, line []string) error {
 	run, runErr := e.Run(ctx, chosen, engine.Mode{Record: &r.recording, Observe: r.export.observe})
 	progress.stop()
 	run.Command = line
-	if err := report.Terminal(r.stdout, run, report.Options{Color: fancy(r.stdout), Width: terminalWidth(r.stdout), Verbose: r.verbose}); err != nil {
+	if err := report.Terminal(r.stdout, run, r.forStdout(report.Options{Verbose: r.verbose})); err != nil {
 		return err
 	}
 	if run.Error != "" {

@@ -36,7 +36,7 @@ type call struct {
 	notices []string
 }
 
-func (k *call) name() string { return k.Params.Str("name") + k.Params.Str("uri") }
+func (k *call) name() string { return reply.Target(k.Params) }
 
 var tokens atomic.Int64
 

@@ -239,7 +239,7 @@ func (c *Client) noise(line []byte) {
 	if c.noiseSum++; len(c.noises) >= 3 {
 		return
 	}
-	quote := text.Clip(secret.Redact(string(line[:min(len(line), 8<<10)])), 200)
+	quote := secret.Clip(string(line[:min(len(line), 8<<10)]), 200)
 	if len(c.calls) == 1 && c.calls[0].name() != "" {
 		quote += "  (during " + c.calls[0].name() + ")"
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/secret"
-	"github.com/mcprove/mcprove/internal/text"
 )
 
 // Script is the client's side of a request: the results to give when the
@@ -65,7 +64,7 @@ const maxNotices = 30
 
 // notice keeps the latest few things that happened during a call.
 func (c *Client) notice(k *call, line string) {
-	line = text.Clip(secret.Redact(line), 300)
+	line = secret.Clip(line, 300)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if n := len(k.notices); n == 0 || k.notices[n-1] != line {

@@ -125,7 +125,7 @@ func (a *attempt) runStep(ctx context.Context, step *scenario.Step) bool {
 		last := &a.out.Failures[len(a.out.Failures)-1]
 		last.Detail = strings.TrimSpace(last.Detail + "\n" + r.Stderr())
 	}
-	record.Name = req.Params.Str("name") + req.Params.Str("uri")
+	record.Name = reply.Target(req.Params)
 	record.Outcome, record.DurationMs, record.Reply, record.Notices = r.Outcome, milliseconds(r.Duration), expect.Clip(r.Summary()), r.Notices
 	if args := req.Params.Obj("arguments"); args.Len() > 0 {
 		record.Arguments = jsonval.Marshal(jsonval.Map(args, clipString))
@@ -202,7 +202,7 @@ func request(step *scenario.Step, saved vars.Saved) (client.Request, error) {
 }
 
 func (a *attempt) judge(ctx context.Context, step *scenario.Step, req client.Request, r *reply.Reply) {
-	name := req.Params.Str("name") + req.Params.Str("uri")
+	name := reply.Target(req.Params)
 	if !r.Answered() {
 		a.unanswered(name, r)
 		return
@@ -241,7 +241,7 @@ func (a *attempt) judge(ctx context.Context, step *scenario.Step, req client.Req
 
 func (a *attempt) unanswered(name string, r *reply.Reply) {
 	message, more, _ := strings.Cut(r.Problem, "\n")
-	f := result.Failure{Message: name + ": " + message, Detail: strings.TrimSpace(more + "\n" + text.Clip(secret.Redact(r.Detail), 8<<10))}
+	f := result.Failure{Message: name + ": " + message, Detail: strings.TrimSpace(more + "\n" + secret.Clip(r.Detail, 8<<10))}
 	if r.Outcome == result.Timeout {
 		f.Hint = `if it is meant to take this long, raise --timeout or the step's "timeout"`
 	}

@@ -14,16 +14,12 @@ import (
 // Golden returns the engine's golden files.
 func (e *Engine) Golden() *golden.Store { return e.golden }
 
-func asksForGolden(step scenario.Step) bool {
-	return slices.ContainsFunc(step.Assertions, func(a scenario.Assertion) bool { return a.Type == expect.GoldenFile })
-}
-
 // namesakes finds the scenarios that would share golden files with an earlier one.
 func (r *run) namesakes() map[*scenario.Scenario]result.Failure {
 	first, found := map[string]*scenario.Scenario{}, map[*scenario.Scenario]result.Failure{}
 	for i := range r.scenarios {
 		s := &r.scenarios[i]
-		if r.skipReason(s) != "" || r.settings.Golden == "" && r.mode.Record == nil && !slices.ContainsFunc(s.Steps, asksForGolden) {
+		if r.skipReason(s) != "" || r.settings.Golden == "" && r.mode.Record == nil && !slices.ContainsFunc(s.Steps, expect.AsksForGolden) {
 			continue
 		}
 		for _, step := range s.Steps {
@@ -40,7 +36,7 @@ func (r *run) namesakes() map[*scenario.Scenario]result.Failure {
 
 func (a *attempt) checkGolden(step *scenario.Step, r *reply.Reply) {
 	overridden := a.client == nil && override(a.scenario, step.Tool) != nil
-	if a.mode.Record != nil || overridden || (a.settings.Golden == "" || a.mode.NoGolden) && !asksForGolden(*step) {
+	if a.mode.Record != nil || overridden || (a.settings.Golden == "" || a.mode.NoGolden) && !expect.AsksForGolden(*step) {
 		return
 	}
 	switch f, err := a.golden.Check(golden.NewStep(a.scenario, a.step, a.saved), r); {

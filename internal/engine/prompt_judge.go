@@ -10,7 +10,6 @@ import (
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/schema"
 	"github.com/mcprove/mcprove/internal/secret"
-	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/model"
 	"github.com/mcprove/mcprove/result"
 	"github.com/mcprove/mcprove/scenario"
@@ -42,9 +41,9 @@ func expectedTools(sc *scenario.Scenario) []string {
 // see scores a reply, and reports whether that settles the trial.
 func (j *judge) see(answer *model.Answer) (settled bool) {
 	want, calls := &j.scenario.Expect, answer.Calls
-	j.trial.Text, j.trial.Recorded = kept(answer.Text, 300), cmp.Or(j.trial.Recorded, answer.Recorded)
+	j.trial.Text, j.trial.Recorded = secret.Clip(answer.Text, 300), cmp.Or(j.trial.Recorded, answer.Recorded)
 	for _, call := range calls {
-		j.trial.Calls = append(j.trial.Calls, result.Call{Tool: call.Name, Arguments: kept(compactArguments(call.Arguments), 2000)})
+		j.trial.Calls = append(j.trial.Calls, result.Call{Tool: call.Name, Arguments: secret.Clip(compactArguments(call.Arguments), 2000)})
 	}
 	if j.forbidden(calls) {
 		return true
@@ -135,7 +134,7 @@ func (j *judge) strayReason(calls []model.Call, isExpected func(model.Call) bool
 }
 
 func (j *judge) miss(tool string, cause result.Cause, reason string) {
-	j.trial.Hit, j.trial.Tool, j.trial.Cause, j.trial.Reason = false, tool, cause, kept(reason, 400)
+	j.trial.Hit, j.trial.Tool, j.trial.Cause, j.trial.Reason = false, tool, cause, secret.Clip(reason, 400)
 }
 
 // argumentFault says what is wrong with the arguments of an expected call.
@@ -183,6 +182,3 @@ func compactArguments(written string) string {
 	}
 	return written
 }
-
-// kept returns as much of a model's text as the run file keeps.
-func kept(s string, limit int) string { return text.Clip(secret.Redact(s), limit) }

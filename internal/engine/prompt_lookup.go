@@ -8,6 +8,7 @@ import (
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/provider/wire"
 	"github.com/mcprove/mcprove/internal/reply"
+	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/model"
 	"github.com/mcprove/mcprove/result"
 )
@@ -38,9 +39,9 @@ func (s *series) answerCalls(ctx context.Context, calls []model.Call) (results [
 		case !r.Answered():
 			return nil, "", cmp.Or[error](ctx.Err(), &lookupError{call.Name, r})
 		case r.Text() == "" && r.Structured() != nil:
-			results = append(results, model.Result{Text: kept(jsonval.String(r.Structured()), maxLookup), IsError: r.IsError()})
+			results = append(results, model.Result{Text: secret.Clip(jsonval.String(r.Structured()), maxLookup), IsError: r.IsError()})
 		default:
-			results = append(results, model.Result{Text: cmp.Or(kept(r.Text(), maxLookup), "(no text)"), IsError: r.IsError()})
+			results = append(results, model.Result{Text: cmp.Or(secret.Clip(r.Text(), maxLookup), "(no text)"), IsError: r.IsError()})
 		}
 	}
 	return results, "", nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/provider"
 	"github.com/mcprove/mcprove/internal/provider/wire"
+	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/stats"
 	"github.com/mcprove/mcprove/model"
 	"github.com/mcprove/mcprove/result"
@@ -91,7 +92,7 @@ func (s *series) retryPhrasings(ctx context.Context) error {
 func (s *series) phrasings() []result.Phrasing {
 	list := make([]result.Phrasing, len(s.scenario.Prompts))
 	for i, prompt := range s.scenario.Prompts {
-		list[i].Prompt = kept(prompt, 2000)
+		list[i].Prompt = secret.Clip(prompt, 2000)
 	}
 	for _, trial := range s.samples {
 		if list[trial.Phrasing].Trials++; trial.Hit {
@@ -150,7 +151,7 @@ func (s *series) bear(failures []error, budget int) (final error) {
 			continue
 		}
 		s.errors++
-		if cause := kept(err.Error(), 800); !slices.Contains(s.causes, cause) && len(s.causes) < maxErrorCauses {
+		if cause := secret.Clip(err.Error(), 800); !slices.Contains(s.causes, cause) && len(s.causes) < maxErrorCauses {
 			s.causes = append(s.causes, cause)
 		}
 		if _, crashed := errors.AsType[*lookupError](err); crashed {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcprove/mcprove/internal/hitrate"
+	"github.com/mcprove/mcprove/internal/secret"
 	"github.com/mcprove/mcprove/internal/stats"
 	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
@@ -62,7 +63,7 @@ func (s *series) run(ctx context.Context, bare bool, out *result.Scenario) error
 		out.Failures = append(out.Failures, result.Failure{Message: message, Detail: detail, Place: cmp.Or(s.scenario.Expect.Place, s.scenario.Place)})
 	}
 	if crash, ok := errors.AsType[*lookupError](err); ok {
-		fail(result.Fail, crash.Error(), kept(crash.reply.Detail, 8<<10))
+		fail(result.Fail, crash.Error(), secret.Clip(crash.reply.Detail, 8<<10))
 		return err
 	} else if err != nil {
 		fail(result.Error, s.noVerdict(err), "")
@@ -89,9 +90,9 @@ func (s *series) run(ctx context.Context, bare bool, out *result.Scenario) error
 
 func (s *series) noVerdict(err error) string {
 	if s.count.Trials == 0 {
-		return fmt.Sprintf("no answer from %s: %s", s.subject.Name, kept(err.Error(), 1000))
+		return fmt.Sprintf("no answer from %s: %s", s.subject.Name, secret.Clip(err.Error(), 1000))
 	}
-	return fmt.Sprintf("too few answers from %s for a verdict: %s", s.subject.Name, kept(err.Error(), 1000))
+	return fmt.Sprintf("too few answers from %s for a verdict: %s", s.subject.Name, secret.Clip(err.Error(), 1000))
 }
 
 func (s *series) hitRate(threshold float64) result.HitRate {

@@ -42,7 +42,7 @@ func NewEntry(scenarioName string, params *jsonval.Object, r *reply.Reply, at ti
 		whole = jsonval.Obj("error", r.Error)
 	}
 	e := Entry{secret.RedactValue(jsonval.Obj(
-		"scenarioName", scenarioName, "toolName", params.Str("name")+params.Str("uri"), "arguments", params.Obj("arguments").Without(),
+		"scenarioName", scenarioName, "toolName", reply.Target(params), "arguments", params.Obj("arguments").Without(),
 		"response", r.Mcptest(), "timestamp", timestamp(at), "executionHash", "", "reply", whole,
 	)).(*jsonval.Object)}
 	if e.Set("executionHash", Hash(e.Name(), e.Arguments())); r.Method != reply.CallTool {

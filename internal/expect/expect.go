@@ -21,6 +21,11 @@ import (
 // GoldenFile is the assertion that the engine checks itself, as it needs a file.
 const GoldenFile = "golden-file"
 
+// AsksForGolden reports whether a step has that assertion.
+func AsksForGolden(step scenario.Step) bool {
+	return slices.ContainsFunc(step.Assertions, func(a scenario.Assertion) bool { return a.Type == GoldenFile })
+}
+
 // subject is what an assertion looks at.
 type subject struct {
 	*reply.Reply
@@ -176,6 +181,6 @@ func Select(query jsonval.Query, v any) []any {
 func Show(v any) string { return Clip(jsonval.String(v)) }
 
 // Clip returns the start of a text, without secrets.
-func Clip(s string) string { return text.Clip(secret.Redact(s[:min(len(s), 16<<10)]), 500) }
+func Clip(s string) string { return secret.Clip(s[:min(len(s), 16<<10)], 500) }
 
 var errEmpty = errors.New("needs some text to look for, as every reply holds the empty text")

@@ -18,7 +18,6 @@ import (
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/reply"
 	"github.com/mcprove/mcprove/internal/secret"
-	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
 )
 
@@ -94,7 +93,7 @@ func (s *Store) Check(step *Step, r *reply.Reply) (*result.Failure, error) {
 		if !lossless {
 			plain = hashed
 		}
-		return &result.Failure{Message: fmt.Sprintf("%s has no golden file: %s is missing", name, filepath.Join(s.Dir, plain)), Got: text.Clip(secret.Redact(r.Summary()), 500)}, nil
+		return &result.Failure{Message: fmt.Sprintf("%s has no golden file: %s is missing", name, filepath.Join(s.Dir, plain)), Got: secret.Clip(r.Summary(), 500)}, nil
 	}
 	if f.legacy() {
 		s.mu.Lock()

@@ -57,7 +57,7 @@ func (r *Replay) Cursor(scenarioName string) *Cursor {
 // Answer returns the reply to a request. Repeats get the recorded replies in
 // their order, and then the last again. An unrecorded request is NotSent.
 func (c *Cursor) Answer(method string, params *jsonval.Object) *reply.Reply {
-	name, args := params.Str("name")+params.Str("uri"), params.Obj("arguments").Without()
+	name, args := reply.Target(params), params.Obj("arguments").Without()
 	found := c.replay.byKey[execlog.Key(method, name, args)]
 	if found == nil {
 		found = slices.DeleteFunc(slices.Clone(c.replay.entries), func(e execlog.Entry) bool {
@@ -102,7 +102,7 @@ func (r *Replay) miss(method, name string, args *jsonval.Object) string {
 			names = append(names, e.Name())
 		}
 	}
-	clip := func(s string) string { return text.Clip(secret.Redact(s), 300) }
+	clip := func(s string) string { return secret.Clip(s, 300) }
 	message := "the log has no call " + clip(name+" "+jsonval.String(args))
 	if !slices.Contains(names, name) {
 		name = text.Nearest(name, names)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/secret"
-	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/result"
 )
 
@@ -19,6 +18,9 @@ const (
 	ReadResource = "resources/read"
 	GetPrompt    = "prompts/get"
 )
+
+// Target returns the tool, resource or prompt that a request's parameters ask for.
+func Target(params *jsonval.Object) string { return params.Str("name") + params.Str("uri") }
 
 // Reply is the observation of one request.
 type Reply struct {
@@ -40,7 +42,7 @@ type Reply struct {
 // Failed returns the observation of a request that got no valid reply.
 func Failed(method string, outcome result.Outcome, problem, detail string) *Reply {
 	if outcome == result.Malformed { // its start is evidence enough
-		detail = text.Clip(secret.Redact(detail), 1000)
+		detail = secret.Clip(detail, 1000)
 	}
 	return &Reply{Method: method, Outcome: outcome, Problem: problem, Detail: detail}
 }

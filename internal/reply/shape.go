@@ -22,7 +22,7 @@ var listKeys = map[string]string{
 func (r *Reply) Items() []any { return r.Result.List(listKeys[r.Method]) }
 
 // Excerpt returns the start of a server's text, without secrets and indented.
-func Excerpt(s string) string { return text.Indent(text.Clip(secret.Redact(s), 4000), "    ") }
+func Excerpt(s string) string { return text.Indent(secret.Clip(s, 4000), "    ") }
 
 // checkResult returns what keeps v from being a result of the method, or "".
 func checkResult(method string, v any) string {

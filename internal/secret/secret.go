@@ -17,6 +17,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/mcprove/mcprove/internal/jsonval"
+	"github.com/mcprove/mcprove/internal/text"
 )
 
 // Mark stands where a secret was.
@@ -94,6 +95,13 @@ func Redact(text string) string {
 	}
 	return replacer.Replace(text)
 }
+
+// Clip shortens text. It redacts first, as half a secret would not be found.
+func Clip(s string, limit int) string { return text.Clip(Redact(s), limit) }
+
+// Printable returns text without secrets, and without anything that could
+// steer a terminal or a CI runner.
+func Printable(s string) string { return text.Inert(text.Safe(Redact(s))) }
 
 // RedactValue returns a copy of a JSON value without secrets, in keys too.
 func RedactValue(v any) any {

@@ -13,7 +13,6 @@ import (
 	"github.com/mcprove/mcprove/internal/jsonval"
 	"github.com/mcprove/mcprove/internal/provider/wire"
 	"github.com/mcprove/mcprove/internal/secret"
-	"github.com/mcprove/mcprove/internal/text"
 	"github.com/mcprove/mcprove/model"
 )
 
@@ -106,7 +105,7 @@ func fingerprint(size int, parts ...any) string {
 	return hex.EncodeToString(sum[:size])
 }
 
-func label(prompt string) string { return text.Clip(secret.Redact(prompt), 120) }
+func label(prompt string) string { return secret.Clip(prompt, 120) }
 
 func newCall(c model.Call) call {
 	if value, err := jsonval.Parse([]byte(c.Arguments)); err == nil && jsonval.AsObject(value) != nil {
