@@ -11,9 +11,6 @@ import (
 	"github.com/mcprove/mcprove/model"
 )
 
-// alwaysLoad is the key of _meta that exempts a tool from tool search.
-const alwaysLoad = "anthropic/alwaysLoad"
-
 // shownIn returns what a plan shows its models.
 func shownIn(plan trial.Plan) baseline.Shown {
 	shown := baseline.Shown{System: plan.Options.System, Instructions: plan.Own.Instructions}
@@ -26,7 +23,7 @@ func shownIn(plan trial.Plan) baseline.Shown {
 	for _, name := range all.Names() {
 		listed := all.Tool(name)
 		tool := baseline.Tool{Name: name, Description: listed.Description, Rival: plan.View.IsRival(name)}
-		tool.AlwaysLoad = plan.Options.ToolSearch && listed.Raw.Obj("_meta").Bool(alwaysLoad)
+		tool.AlwaysLoad = plan.Options.ToolSearch && listed.Raw.Obj("_meta").Bool(trial.AlwaysLoad)
 		if schema := listed.Raw.Get("inputSchema"); schema != nil {
 			tool.InputSchema = jsonval.Marshal(schema)
 		}
@@ -41,14 +38,13 @@ func viewOf(shown baseline.Shown, plan trial.Plan) *trial.View {
 	own := &catalog.Catalog{Instructions: shown.Instructions}
 	rivals := &catalog.Catalog{}
 	for _, t := range shown.Tools {
-		raw := jsonval.Obj("name", t.Name, "description", t.Description, "_meta", jsonval.Obj(alwaysLoad, t.AlwaysLoad))
+		raw := jsonval.Obj("name", t.Name, "description", t.Description)
+		raw.Set("_meta", jsonval.Obj(trial.AlwaysLoad, t.AlwaysLoad))
 		if t.InputSchema != nil {
 			raw.Set("inputSchema", jsonval.Of(t.InputSchema))
 		}
-		for _, key := range []string{"annotations", "_meta"} {
-			if live := plan.Own.Tool(t.Name); live != nil && live.Raw.Has(key) {
-				raw.Set(key, live.Raw.Get(key))
-			}
+		if live := plan.Own.Tool(t.Name); live != nil && live.Raw.Has("annotations") {
+			raw.Set("annotations", live.Raw.Get("annotations"))
 		}
 		if t.Rival {
 			rivals.Tools = append(rivals.Tools, catalog.NewTool(raw))

@@ -23,6 +23,9 @@ const (
 	deferredNotice = "These tools exist, but are not loaded yet. Before you call one, load it with %s:\n%s"
 )
 
+// AlwaysLoad is the key of _meta that exempts a tool from tool search.
+const AlwaysLoad = "anthropic/alwaysLoad"
+
 // searchResults is how many tools a search by words loads.
 const searchResults = 5
 
@@ -64,7 +67,7 @@ func (b *toolbox) deferTools() {
 	b.loaded = map[string]bool{}
 	var deferred []string
 	for _, tool := range b.offered {
-		if b.view.Catalog.Tool(tool.Name).Raw.Obj("_meta").Bool("anthropic/alwaysLoad") {
+		if b.view.Catalog.Tool(tool.Name).Raw.Obj("_meta").Bool(AlwaysLoad) {
 			b.loaded[tool.Name] = true
 		} else {
 			deferred = append(deferred, b.nameShown(tool.Name))
