@@ -13,6 +13,7 @@ import (
 	"github.com/mcprove/mcprove/internal/check/expect"
 	"github.com/mcprove/mcprove/internal/format/suite"
 	"github.com/mcprove/mcprove/internal/provider/wire"
+	"github.com/mcprove/mcprove/internal/run/session"
 	"github.com/mcprove/mcprove/result"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -22,9 +23,10 @@ type attempt struct {
 	*prompt
 	at Slot
 	// written is the scenario with this trial's values in it.
-	written   *scenario.Scenario
-	toolOnly  bool
-	responder Responder
+	written  *scenario.Scenario
+	toolOnly bool
+	// session is set if the trial has state. Otherwise each look-up waits for its turn on the shared server.
+	session *session.Session
 
 	conversation *Conversation
 	calls        []Call
@@ -71,11 +73,10 @@ func (a *attempt) terms() Terms {
 	terms := TermsOf(a.written)
 	terms.Secrets = a.secrets
 	terms.Scratch = a.host.Scratch()
-	if live := a.responder.Session; live != nil {
-		terms.Scratch = live.Scratch()
+	if a.session != nil {
+		terms.Scratch = a.session.Scratch()
 	}
-	a.responder.Replies = a.written.Replies
-	terms.Answer = a.responder.Answer
+	terms.Answer = a.answerCall
 	if a.at.Model.Baseline && suite.IsConversation(a.written) {
 		terms.Answer = pretend
 	}
@@ -110,7 +111,7 @@ func (a *attempt) turn(ctx context.Context, turn *scenario.Turn, isLast bool) (s
 	}
 
 	// The last reply's calls are answered only where something depends on them.
-	if !isLast || a.responder.Session != nil {
+	if !isLast || a.session != nil {
 		if _, err := c.AnswerCalls(ctx); err != nil {
 			return score{}, err
 		}

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"sync/atomic"
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
 	"github.com/mcprove/mcprove/internal/base/secret"
 	"github.com/mcprove/mcprove/internal/base/text"
+	"github.com/mcprove/mcprove/internal/format/suite"
 	"github.com/mcprove/mcprove/internal/protocol/reply"
 	"github.com/mcprove/mcprove/internal/run/session"
 	"github.com/mcprove/mcprove/model"
@@ -19,40 +19,23 @@ import (
 // maxLookup is the most of a tool's reply, in bytes, that a model is sent.
 const maxLookup = 100_000
 
-// Responder answers a model's calls: from Replies, else from a recorded log, else
-// from the server if the tool only reads or the session may write.
-type Responder struct {
-	Host    *session.Host
-	View    *View
-	Secrets secret.Scope
-	// Replies holds results of tools/call, by tool.
-	Replies map[string]json.RawMessage
-	// TextOnly leaves out all but the text blocks of a reply, as the answers that are
-	// recorded for a choice of tool require.
-	TextOnly bool
-	// Session, if set, is the trial's own. Otherwise each call waits for its turn on the shared server.
-	Session *session.Session
-
-	// halted is shared by the trials of a case. Once one has broken the server, no other tries.
-	halted *atomic.Pointer[error]
-}
-
-// Answer serves as Terms.Answer.
-func (a Responder) Answer(ctx context.Context, call model.Call) (*model.Result, error) {
+// answerCall answers a model's call: from the scenario's replies, else from a recorded log, else
+// from the server if the tool only reads or the session may write. It returns nil if nothing may.
+func (a *attempt) answerCall(ctx context.Context, call model.Call) (*model.Result, error) {
 	r, err := a.reply(ctx, call)
 	if r == nil || err != nil {
 		return nil, err
 	}
-	r = a.Host.ErrorWhen().Apply(r)
+	r = a.host.ErrorWhen().Apply(r)
 	said := r.Text()
 	if said == "" && r.Structured() != nil {
 		said = jsonval.String(r.Structured())
 	}
-	if !a.TextOnly {
+	if suite.IsConversation(a.scenario) { // the answers that are recorded for a choice of tool go by the text alone
 		said = paragraphs(append([]string{said}, otherBlocks(r)...)...)
 	}
 	// Recorded answers are found by this text, so other scenarios' secrets are left to the provider's side.
-	said = text.Clip(a.Secrets.Own.Redact(said), maxLookup)
+	said = text.Clip(a.secrets.Own.Redact(said), maxLookup)
 	return &model.Result{Text: cmp.Or(said, "(no text)"), IsError: r.IsError()}, nil
 }
 
@@ -74,13 +57,13 @@ func otherBlocks(r *reply.Reply) []string {
 }
 
 // reply returns nil for a call that nothing may answer.
-func (a Responder) reply(ctx context.Context, call model.Call) (*reply.Reply, error) {
-	if scripted, ok := a.Replies[call.Name]; ok {
+func (a *attempt) reply(ctx context.Context, call model.Call) (*reply.Reply, error) {
+	if scripted, ok := a.written.Replies[call.Name]; ok {
 		r := reply.FromResult(reply.CallTool, jsonval.Of(scripted))
 		return r, replyError(ctx, call, r)
 	}
-	tool := a.View.Catalog.Tool(call.Name)
-	if tool == nil || a.View.IsRival(call.Name) {
+	tool := a.at.View.Catalog.Tool(call.Name)
+	if tool == nil || a.at.View.IsRival(call.Name) {
 		return nil, nil
 	}
 	arguments, _ := parseArguments(call.Arguments)
@@ -89,14 +72,14 @@ func (a Responder) reply(ctx context.Context, call model.Call) (*reply.Reply, er
 		return reply.FromError(reply.CallTool, refusal), nil
 	}
 	// A log knows nothing of what this trial has set up or written.
-	if a.Session != nil && a.Host.Live() && a.Session.MayCall(tool) {
-		r := a.Session.Call(ctx, call.Name, arguments)
+	if a.session != nil && a.host.Live() && a.session.MayCall(tool) {
+		r := a.session.Call(ctx, call.Name, arguments)
 		return r, replyError(ctx, call, r)
 	}
-	if r := a.Host.Recorded(call.Name, arguments); r != nil {
+	if r := a.host.Recorded(call.Name, arguments); r != nil {
 		return r, nil
 	}
-	if !a.Host.Live() || !a.Host.OnlyReads(tool) {
+	if !a.host.Live() || !a.host.OnlyReads(tool) {
 		return nil, nil
 	}
 	return a.lookUp(ctx, call, arguments)
@@ -104,18 +87,17 @@ func (a Responder) reply(ctx context.Context, call model.Call) (*reply.Reply, er
 
 // lookUp makes a call that only reads. One that a crash or a hang cuts off beside
 // others is made again alone, so that only the culprit fails.
-func (a Responder) lookUp(ctx context.Context, call model.Call, arguments *jsonval.Object) (r *reply.Reply, err error) {
-	halted := cmp.Or(a.halted, &atomic.Pointer[error]{})
+func (a *attempt) lookUp(ctx context.Context, call model.Call, arguments *jsonval.Object) (r *reply.Reply, err error) {
 	try := func(alone bool) (again bool, err error) {
-		ticket, err := a.Host.Queue(ctx, alone)
+		ticket, err := a.host.Queue(ctx, alone)
 		if err != nil {
 			return false, err
 		}
 		defer ticket.Return()
-		if earlier := halted.Load(); earlier != nil {
+		if earlier := a.halted.Load(); earlier != nil {
 			return false, *earlier
 		}
-		live := a.Host.Open(session.Options{Secrets: a.Secrets})
+		live := a.host.Open(session.Options{Secrets: a.secrets})
 		defer live.Close()
 		r = live.Call(ctx, call.Name, arguments)
 		if ticket.MustRepeatAlone(r) {
@@ -123,7 +105,7 @@ func (a Responder) lookUp(ctx context.Context, call model.Call, arguments *jsonv
 		}
 		err = replyError(ctx, call, r)
 		if endsSeries(err) {
-			halted.CompareAndSwap(nil, &err)
+			a.halted.CompareAndSwap(nil, &err)
 		}
 		return false, err
 	}

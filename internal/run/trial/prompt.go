@@ -126,13 +126,6 @@ func (p *prompt) try(ctx context.Context, at Slot) (result.Trial, error) {
 		return result.Trial{}, cannotFollowUp(at) // before anything is paid for or written
 	}
 	a := &attempt{prompt: p, at: at, written: p.scenario, toolOnly: p.scoring.ToolOnly || at.Model.Baseline}
-	a.responder = Responder{
-		Host:     p.host,
-		View:     at.View,
-		Secrets:  p.secrets,
-		TextOnly: !suite.IsConversation(p.scenario),
-		halted:   &p.halted,
-	}
 	if suite.HasState(p.scenario) {
 		return a.runWithState(ctx)
 	}

@@ -40,12 +40,11 @@ func (a *attempt) runWithState(ctx context.Context) (result.Trial, error) {
 	if earlier := a.halted.Load(); earlier != nil {
 		return result.Trial{}, *earlier
 	}
-	live := a.host.OpenTrial(a.scenario, a.secrets)
-	defer live.Close()
-	a.responder.Session = live
+	a.session = a.host.OpenTrial(a.scenario, a.secrets)
+	defer a.session.Close()
 
-	trial, err := a.setUpAndRun(ctx, live)
-	tearDownErr := a.tearDown(ctx, live)
+	trial, err := a.setUpAndRun(ctx)
+	tearDownErr := a.tearDown(ctx)
 	if tearDownErr != nil && !endsSeries(err) { // the next trial would meet what this one has left
 		err = tearDownErr
 	}
@@ -55,13 +54,13 @@ func (a *attempt) runWithState(ctx context.Context) (result.Trial, error) {
 	return trial, err
 }
 
-func (a *attempt) setUpAndRun(ctx context.Context, live *session.Session) (result.Trial, error) {
-	for _, chore := range live.Chores(session.Setup) {
-		if f := a.firstFault(live.TryChore(ctx, chore)); f != nil {
+func (a *attempt) setUpAndRun(ctx context.Context) (result.Trial, error) {
+	for _, chore := range a.session.Chores(session.Setup) {
+		if f := a.firstFault(a.session.TryChore(ctx, chore)); f != nil {
 			return result.Trial{}, cmp.Or(ctx.Err(), error(&UnjudgedError{f.Failure}))
 		}
 	}
-	sub := live.Substitution()
+	sub := a.session.Substitution()
 	a.written = substituted(a.scenario, sub)
 	if sub.Err != nil {
 		return result.Trial{}, &UnjudgedError{result.Failure{Message: sub.Err.Error()}}
@@ -70,8 +69,8 @@ func (a *attempt) setUpAndRun(ctx context.Context, live *session.Session) (resul
 }
 
 // tearDown runs every step of the teardown, even if ctx has ended.
-func (a *attempt) tearDown(ctx context.Context, live *session.Session) (err error) {
-	live.TearDown(ctx, func(seen session.Seen, findings []session.Finding) {
+func (a *attempt) tearDown(ctx context.Context) (err error) {
+	a.session.TearDown(ctx, func(seen session.Seen, findings []session.Finding) {
 		if f := a.firstFault(seen, findings); f != nil && err == nil {
 			err = &UnjudgedError{f.Failure}
 		}
@@ -97,7 +96,7 @@ func (a *attempt) verify(ctx context.Context, hit score) (score, error) {
 		return hit, nil
 	}
 	for i := range a.scenario.Verify {
-		seen, findings := a.responder.Session.Try(ctx, &a.scenario.Verify[i])
+		seen, findings := a.session.Try(ctx, &a.scenario.Verify[i])
 		f := a.firstFault(seen, findings)
 		switch {
 		case ctx.Err() != nil:
