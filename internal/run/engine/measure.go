@@ -114,8 +114,7 @@ func (p *PromptSuite) Estimate(demands []trial.Demand, subject, judge Quotes) {
 		fewest, longest := demands[n].Likely, demands[n].Most
 		leastReplies, mostReplies := trial.Replies(s, settings.ToolSearch)
 		for i := range longest {
-			at := demands[n].Slot(i, len(s.Prompts))
-			req, continues := at.Opening(trial.TermsOf(s), s.Prompts[at.Phrasing])
+			req, continues := demands[n].Slot(i, len(s.Prompts)).Opening(s)
 			add := func(subject, judge *provider.Quote, replies int) {
 				if subject.Add(req, continues, replies) {
 					judge.Add(trial.TypicalJudging(), false, settings.statements(s))

@@ -28,8 +28,8 @@ type attempt struct {
 	// session is set if the trial has state. Otherwise each look-up waits for its turn on the shared server.
 	session *session.Session
 
-	conversation *Conversation
-	calls        []Call
+	conversation *conversation
+	calls        []modelCall
 	judgements   []result.Judgement
 	verified     []result.Message
 	noticed      []remark
@@ -38,7 +38,7 @@ type attempt struct {
 // run holds the conversation until a turn misses, and then verifies.
 func (a *attempt) run(ctx context.Context) (result.Trial, error) {
 	s := a.written
-	a.conversation = a.at.Converse(a.terms())
+	a.conversation = newConversation(a.at, a.terms())
 	first := scenario.Turn{Prompt: s.Prompts[a.at.Phrasing], Expect: s.Expect}
 	turns := append([]scenario.Turn{first}, s.FollowUps...)
 
@@ -69,16 +69,16 @@ func (a *attempt) run(ctx context.Context) (result.Trial, error) {
 	return a.conclude(outcome), nil
 }
 
-func (a *attempt) terms() Terms {
-	terms := TermsOf(a.written)
-	terms.Secrets = a.secrets
-	terms.Scratch = a.host.Scratch()
+func (a *attempt) terms() terms {
+	terms := termsOf(a.written)
+	terms.secrets = a.secrets
+	terms.scratch = a.host.Scratch()
 	if a.session != nil {
-		terms.Scratch = a.session.Scratch()
+		terms.scratch = a.session.Scratch()
 	}
-	terms.Answer = a.answerCall
+	terms.answer = a.answerCall
 	if a.at.Model.Baseline && suite.IsConversation(a.written) {
-		terms.Answer = pretend
+		terms.answer = pretend
 	}
 	return terms
 }
@@ -91,13 +91,13 @@ func (a *attempt) turn(ctx context.Context, turn *scenario.Turn, isLast bool) (s
 		want:     &turn.Expect,
 		secrets:  a.secrets.All,
 		toolOnly: a.toolOnly,
-		oneReply: c.terms.MaxReplies == 1,
+		oneReply: c.terms.maxReplies == 1,
 	}
 	s.begin()
-	ending, err := c.Turn(ctx, turn.Prompt, func(reply Reply) bool {
-		a.calls = append(a.calls, reply.Calls...)
+	end, err := c.turn(ctx, turn.Prompt, func(reply modelReply) bool {
+		a.calls = append(a.calls, reply.calls...)
 		s.add(reply)
-		return s.final || s.isHit() && !c.terms.Whole
+		return s.final || s.isHit() && !c.terms.whole
 	})
 	if a.lacksOnlyLaterReplies(s, err) {
 		a.notice(remark{text: recordEndsAtHit})
@@ -107,19 +107,19 @@ func (a *attempt) turn(ctx context.Context, turn *scenario.Turn, isLast bool) (s
 		return score{}, err
 	}
 	if !s.isHit() {
-		return a.explainMiss(s, ending), nil
+		return a.explainMiss(s, end), nil
 	}
 
 	// The last reply's calls are answered only where something depends on them.
 	if !isLast || a.session != nil {
-		if _, err := c.AnswerCalls(ctx); err != nil {
+		if _, err := c.answerCalls(ctx); err != nil {
 			return score{}, err
 		}
 	}
 	a.noticeWrongCalls(s)
 	wantsAnswer := turn.Expect.Answer != nil && !a.toolOnly
 	switch {
-	case ending == OutOfSearches:
+	case end == outOfSearches:
 		return score{tool: result.NoTool, cause: result.NoCall, reason: endlessSearch}, nil
 	case c.unanswered != "" && (wantsAnswer || !isLast):
 		return otherTool(c.unanswered, "the trial ended here: "+a.whyUnanswered(s)), nil
@@ -127,7 +127,7 @@ func (a *attempt) turn(ctx context.Context, turn *scenario.Turn, isLast bool) (s
 		ended := fmt.Sprintf("the conversation ended at %s, so no later call was checked against never", c.unanswered)
 		a.notice(remark{text: ended + ": " + a.whyUnanswered(s)})
 	case wantsAnswer:
-		return a.checkAnswer(ctx, s, ending)
+		return a.checkAnswer(ctx, s, end)
 	}
 	return s.score, nil
 }
@@ -144,7 +144,7 @@ func (a *attempt) lacksOnlyLaterReplies(s *scorer, err error) bool {
 var endlessSearch = fmt.Sprintf("the model went on searching after %d searches", maxSearches)
 
 // explainMiss adds to a scorer's miss what only the conversation knows.
-func (a *attempt) explainMiss(s *scorer, ending Ending) score {
+func (a *attempt) explainMiss(s *scorer, end ending) score {
 	miss := s.score
 	if s.final || miss.cause == result.WrongArguments {
 		return miss
@@ -159,14 +159,14 @@ func (a *attempt) explainMiss(s *scorer, ending Ending) score {
 	}
 	tool := a.conversation.unanswered
 	switch {
-	case ending == OutOfSearches:
+	case end == outOfSearches:
 		miss.reason = endlessSearch
-	case ending == Unanswered && miss.cause == result.MissingCall:
+	case end == leftUnanswered && miss.cause == result.MissingCall:
 		miss.reason += fmt.Sprintf(", as the trial ended at %s: %s", tool, a.whyUnanswered(s))
-	case ending == Unanswered:
+	case end == leftUnanswered:
 		miss.tool = tool
 		miss.reason = "the trial ended here: " + a.whyUnanswered(s)
-	case ending == OutOfReplies && miss.cause == result.MissingCall:
+	case end == outOfReplies && miss.cause == result.MissingCall:
 		miss.reason += " within maxTurns"
 	}
 	return miss
@@ -174,7 +174,7 @@ func (a *attempt) explainMiss(s *scorer, ending Ending) score {
 
 func (a *attempt) whyUnanswered(s *scorer) string {
 	switch tool := a.conversation.unanswered; {
-	case position(a.conversation.tools.offered, []string{tool}) < 0:
+	case !a.conversation.tools.offers(tool):
 		return s.whyUnknown(tool)
 	case a.at.View.IsRival(tool):
 		return "a rival's tool is never executed"
@@ -217,7 +217,7 @@ func (a *attempt) searchesInWords() string {
 
 func (a *attempt) noticeWrongCalls(s *scorer) {
 	mayHarm := func(tool string) bool {
-		return a.conversation.terms.Whole && !s.oneReply && !a.host.OnlyReads(a.at.View.Catalog.Tool(tool))
+		return a.conversation.terms.whole && !s.oneReply && !a.host.OnlyReads(a.at.View.Catalog.Tool(tool))
 	}
 	for _, call := range s.wrongCalls(mayHarm) {
 		a.notice(remark{
@@ -231,10 +231,10 @@ func (a *attempt) noticeWrongCalls(s *scorer) {
 func (a *attempt) notice(r remark) { a.noticed = append(a.noticed, r) }
 
 // checkAnswer scores the last words of a turn whose calls were right.
-func (a *attempt) checkAnswer(ctx context.Context, s *scorer, ending Ending) (score, error) {
+func (a *attempt) checkAnswer(ctx context.Context, s *scorer, end ending) (score, error) {
 	want := s.want.Answer
 	miss := score{tool: finalAnswer, cause: result.WrongAnswer, place: want.Place}
-	if ending != Finished {
+	if end != finished {
 		miss.reason = "maxTurns was used up before the model answered"
 		return miss, nil
 	}
@@ -245,7 +245,7 @@ func (a *attempt) checkAnswer(ctx context.Context, s *scorer, ending Ending) (sc
 	if want.Judge == "" {
 		return s.score, nil
 	}
-	judgement, err := a.conversation.Judge(ctx, cmp.Or(a.scoring.Judge, a.at.Model), want.Judge)
+	judgement, err := a.conversation.judge(ctx, cmp.Or(a.scoring.Judge, a.at.Model), want.Judge)
 	if err != nil {
 		return score{}, err
 	}
@@ -259,7 +259,7 @@ func (a *attempt) checkAnswer(ctx context.Context, s *scorer, ending Ending) (sc
 
 // conclude returns the scored trial, and adds what it showed to the scenario's warnings.
 func (a *attempt) conclude(outcome score) result.Trial {
-	trial := a.conversation.Trial()
+	trial := a.conversation.trial()
 	trial.Hit = outcome.isHit()
 	trial.Tool = outcome.tool
 	trial.Cause = outcome.cause

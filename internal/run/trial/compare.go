@@ -101,7 +101,7 @@ func (l Loop) settle(ctx context.Context, c Comparison, i int, s screening, test
 		series.Case = series.Case.only(s.phrasings)
 		f.Phrasings = series.Case.Phrasings
 	}
-	found := l.Confirm(ctx, []Series{series}, c.Before, test, i)
+	found := l.confirm(ctx, []Series{series}, c.Before, test, i)
 	f.Measurement = found.After[0]
 	f.Warnings = s.Warnings // later ones may be about the old wording
 	f.Duration += s.Duration
@@ -152,7 +152,7 @@ func (l Loop) confirmSuite(ctx context.Context, c Comparison, screenings []scree
 	if !shortfall.Suspect() {
 		return nil
 	}
-	return new(l.Confirm(ctx, series, c.Before, c.Budget.SuiteTest(len(series), shortfall.Mean()), 0))
+	return new(l.confirm(ctx, series, c.Before, c.Budget.SuiteTest(len(series), shortfall.Mean()), 0))
 }
 
 // stage is a part of a comparison. None may reuse the answers of another.

@@ -29,11 +29,11 @@ func (c Confirmation) Totals() (total stats.Pair) {
 // Count returns the hits and trials.
 func (m Measurement) Count() stats.Count { return stats.Count{Hits: m.Hits, Trials: m.Trials} }
 
-// Confirm runs pairs of trials, one in a series' own view and one in the view
+// confirm runs pairs of trials, one in a series' own view and one in the view
 // before, until the test has decided. The series take turns, and their rules
 // play no part. Their round must be one that nothing else has used. Among tests
 // that run at once, those of a lower rank go first.
-func (l Loop) Confirm(ctx context.Context, series []Series, before *View, test stats.PairedTest, rank int) Confirmation {
+func (l Loop) confirm(ctx context.Context, series []Series, before *View, test stats.PairedTest, rank int) Confirmation {
 	// In the order of a suite, the test could give up before it met the tools that suffered.
 	turns := rand.New(rand.NewPCG(0, 0)).Perm(len(series))
 	sides := make([]pairedMeters, len(series))

@@ -3,7 +3,6 @@ package trial
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
@@ -13,67 +12,66 @@ import (
 	"github.com/mcprove/mcprove/result"
 )
 
-// Terms are the conditions of one conversation.
-type Terms struct {
-	// System stands between the run's system prompt and the servers' instructions.
-	System string
-	// Offer holds name patterns of the server's tools that the model gets. Nil is all.
-	Offer []string
-	// MaxReplies is how often the model may reply to each message of the user. Searches do not count.
-	MaxReplies int
-	// FollowUps is set if the user may speak again.
-	FollowUps bool
-	// Whole is set if the conversation goes on after the model has done what is expected.
-	Whole bool
+// terms are the conditions of one conversation.
+type terms struct {
+	// system stands between the run's system prompt and the servers' instructions.
+	system string
+	// offer holds name patterns of the server's tools that the model gets. Nil is all.
+	offer []string
+	// maxReplies is how often the model may reply to each message of the user. Searches do not count.
+	maxReplies int
+	// followUps is set if the user may speak again.
+	followUps bool
+	// whole is set if the conversation goes on after the model has done what is expected.
+	whole bool
 
-	// Answer gets the result of a call to a tool that the model has, or nil if nothing may answer it.
-	Answer func(ctx context.Context, call model.Call) (*model.Result, error)
+	// answer gets the result of a call to a tool that the model has, or nil if nothing may answer it.
+	answer func(ctx context.Context, call model.Call) (*model.Result, error)
 
-	Secrets secret.Scope
-	// Scratch is the server's scratch folder, which recorded answers must not depend on.
-	Scratch string
+	secrets secret.Scope
+	// scratch is the server's scratch folder, which recorded answers must not depend on.
+	scratch string
 }
 
-// Reply is one reply of a model, less its searches.
-type Reply struct {
-	Text  string
-	Calls []Call
-	// Recorded is set for a reused answer, from which secrets have been redacted.
-	Recorded bool
+// modelReply is one reply of a model, less its searches.
+type modelReply struct {
+	text  string
+	calls []modelCall
+	// recorded is set for a reused answer, from which secrets have been redacted.
+	recorded bool
 }
 
-// Call is a call of a model.
-type Call struct {
+// modelCall is a call, and how it stands to the tools that the model had.
+type modelCall struct {
 	model.Call
-	// Unknown is set if the model was offered no such tool.
-	Unknown bool
-	// Unloaded is set if the model had not loaded the tool yet. It gets an error, as in a client.
-	Unloaded bool
+	// unknown is set if the model was offered no such tool.
+	unknown bool
+	// unloaded is set if the model had not loaded the tool yet. It gets an error, as in a client.
+	unloaded bool
 }
 
-// Ending is why a turn ended.
-type Ending int
+// ending is why a turn ended.
+type ending int
 
-// The endings.
 const (
-	// Finished is a reply without a call.
-	Finished Ending = iota
-	// Stopped is the wish of the turn's watcher.
-	Stopped
-	OutOfReplies
-	// OutOfSearches and Unanswered end the conversation too.
-	OutOfSearches
-	Unanswered
+	// finished is a reply without a call.
+	finished ending = iota
+	// stopped is the wish of the turn's watcher.
+	stopped
+	outOfReplies
+	// outOfSearches and leftUnanswered end the conversation too.
+	outOfSearches
+	leftUnanswered
 )
 
 // maxSearches bounds the replies to one message that only search.
 const maxSearches = 10
 
-// Conversation is one trial's exchange with a model. It scores nothing. Its
+// conversation is one trial's exchange with a model. It scores nothing. Its
 // methods are for one goroutine.
-type Conversation struct {
+type conversation struct {
 	at    Slot
-	terms Terms
+	terms terms
 	tools *toolbox
 
 	prompt string
@@ -87,68 +85,57 @@ type Conversation struct {
 }
 
 type pendingCall struct {
-	Call
+	modelCall
 	// own is the result of a call that never reaches the server.
 	own *model.Result
 	// entry is its index in the transcript.
 	entry int
 }
 
-// Converse begins the conversation of a trial.
-func (at Slot) Converse(terms Terms) *Conversation {
-	return &Conversation{at: at, terms: terms, tools: newToolbox(at, terms.Offer)}
+func newConversation(at Slot, terms terms) *conversation {
+	return &conversation{at: at, terms: terms, tools: newToolbox(at, terms.offer)}
 }
 
-// Turn sends a message of the user, and answers the model's calls until it has
-// finished. watch, if set, sees each reply before its calls are answered. The calls
-// of a reply that ends the turn wait for the next Turn, or for AnswerCalls.
-func (c *Conversation) Turn(ctx context.Context, prompt string, watch func(Reply) (stop bool)) (Ending, error) {
-	if len(c.turns) > 0 && !c.at.Model.ReadsFollowUps {
-		return Stopped, cannotFollowUp(c.at)
-	}
-	answered, err := c.AnswerCalls(ctx)
+// turn sends a message of the user, and answers the model's calls until it has
+// finished. watch sees each reply before its calls are answered. The calls
+// of a reply that ends the turn wait for the next turn, or for answerCalls.
+func (c *conversation) turn(ctx context.Context, prompt string, watch func(modelReply) (stop bool)) (ending, error) {
+	answered, err := c.answerCalls(ctx)
 	if !answered {
-		return Unanswered, err
+		return leftUnanswered, err
 	}
 	c.say(prompt)
 	for replies, searches := 0, 0; ; {
 		reply, err := c.ask(ctx)
 		if err != nil {
-			return Stopped, err
+			return stopped, err
 		}
-		onlySearched := len(reply.Calls) == 0 && len(c.pending) > 0
+		onlySearched := len(reply.calls) == 0 && len(c.pending) > 0
 		stop := false
 		if onlySearched {
 			searches++
 		} else {
 			replies++
-			stop = watch != nil && watch(reply)
+			stop = watch(reply)
 		}
 		switch {
 		case len(c.pending) == 0:
-			return Finished, nil
+			return finished, nil
 		case stop:
-			return Stopped, nil
-		case replies == c.terms.MaxReplies:
-			return OutOfReplies, nil
+			return stopped, nil
+		case replies == c.terms.maxReplies:
+			return outOfReplies, nil
 		case searches > maxSearches:
-			return OutOfSearches, nil
+			return outOfSearches, nil
 		}
-		answered, err := c.AnswerCalls(ctx)
+		answered, err := c.answerCalls(ctx)
 		if !answered {
-			return Unanswered, err
+			return leftUnanswered, err
 		}
 	}
 }
 
-func cannotFollowUp(at Slot) error {
-	return &UnjudgedError{result.Failure{
-		Message: fmt.Sprintf("the model %s cannot see a second message of the user", at.Model.Name),
-		Hint:    "make it read model.Turn.FollowUp, and implement model.Conversational",
-	}}
-}
-
-func (c *Conversation) say(prompt string) {
+func (c *conversation) say(prompt string) {
 	if len(c.turns) == 0 {
 		c.prompt = prompt
 	} else {
@@ -157,38 +144,30 @@ func (c *Conversation) say(prompt string) {
 	c.transcript = append(c.transcript, result.Message{Role: result.RoleUser, Text: prompt})
 }
 
-// Opening returns the request with which a conversation would begin, and whether
-// it says that the conversation may go on.
-func (at Slot) Opening(terms Terms, prompt string) (req *model.Request, continues bool) {
-	c := at.Converse(terms)
-	c.say(prompt)
-	return c.request(), c.continues()
-}
-
-func (c *Conversation) request() *model.Request {
-	req := c.at.Request(c.terms.System, c.prompt)
+func (c *conversation) request() *model.Request {
+	req := c.at.Request(c.terms.system, c.prompt)
 	req.System = paragraphs(req.System, c.tools.announcement)
 	req.Tools = c.tools.shown()
 	req.Turns = slices.Clone(c.turns) // a model may keep the request that it was given
 	return req
 }
 
-func (c *Conversation) continues() bool {
-	return c.terms.MaxReplies != 1 || c.terms.FollowUps || c.tools.searchTool != ""
+func (c *conversation) continues() bool {
+	return c.terms.maxReplies != 1 || c.terms.followUps || c.tools.searchTool != ""
 }
 
 // ask gets the model's next reply, and makes its searches.
-func (c *Conversation) ask(ctx context.Context) (Reply, error) {
+func (c *conversation) ask(ctx context.Context) (modelReply, error) {
 	hints := wire.HintsOf(ctx)
 	hints.Continues = c.continues()
-	hints.FollowUps = c.terms.FollowUps
-	hints.Whole = c.terms.Whole
+	hints.FollowUps = c.terms.followUps
+	hints.Whole = c.terms.whole
 	hints.SearchTool = c.tools.searchTool
-	hints.Secrets = c.terms.Secrets
-	hints.Scratch = c.terms.Scratch
+	hints.Secrets = c.terms.secrets
+	hints.Scratch = c.terms.scratch
 	answer, err := c.at.Model.Ask(wire.WithHints(ctx, hints), c.request())
 	if err != nil {
-		return Reply{}, err
+		return modelReply{}, err
 	}
 	c.turns = append(c.turns, model.Turn{Answer: answer})
 	c.recorded = cmp.Or(c.recorded, answer.Recorded)
@@ -198,9 +177,9 @@ func (c *Conversation) ask(ctx context.Context) (Reply, error) {
 
 	// A search does not count for the calls beside it, which were written without its result.
 	for _, call := range answer.Calls {
-		c.pending = append(c.pending, pendingCall{Call: c.tools.classify(call)})
+		c.pending = append(c.pending, pendingCall{modelCall: c.tools.classify(call)})
 	}
-	reply := Reply{Text: answer.Text, Recorded: answer.Recorded != ""}
+	reply := modelReply{text: answer.Text, recorded: answer.Recorded != ""}
 	for i := range c.pending {
 		call := &c.pending[i]
 		call.entry = len(c.transcript)
@@ -208,10 +187,10 @@ func (c *Conversation) ask(ctx context.Context) (Reply, error) {
 			c.search(call)
 			continue
 		}
-		if call.Unloaded {
+		if call.unloaded {
 			call.own = c.tools.refuseUnloaded(call.Name)
 		}
-		reply.Calls = append(reply.Calls, call.Call)
+		reply.calls = append(reply.calls, call.modelCall)
 		c.transcript = append(c.transcript, result.Message{
 			Role:       result.RoleCall,
 			Tool:       cmp.Or(call.Name, brokenCall),
@@ -222,7 +201,7 @@ func (c *Conversation) ask(ctx context.Context) (Reply, error) {
 	return reply, nil
 }
 
-func (c *Conversation) search(call *pendingCall) {
+func (c *conversation) search(call *pendingCall) {
 	query := queryIn(call.Arguments)
 	found, said := c.tools.search(query)
 	call.own = said
@@ -236,8 +215,8 @@ func compact(arguments string) string {
 	return arguments
 }
 
-// AnswerCalls answers the calls that are waiting, and reports whether all had an answer.
-func (c *Conversation) AnswerCalls(ctx context.Context) (bool, error) {
+// answerCalls answers the calls that are waiting, and reports whether all had an answer.
+func (c *conversation) answerCalls(ctx context.Context) (bool, error) {
 	if c.unanswered != "" {
 		return false, nil
 	}
@@ -259,18 +238,15 @@ func (c *Conversation) AnswerCalls(ctx context.Context) (bool, error) {
 	return true, nil
 }
 
-func (c *Conversation) answer(ctx context.Context, call pendingCall) (*model.Result, error) {
-	if call.own != nil || call.Unknown || c.terms.Answer == nil {
+func (c *conversation) answer(ctx context.Context, call pendingCall) (*model.Result, error) {
+	if call.own != nil || call.unknown {
 		return call.own, nil
 	}
-	return c.terms.Answer(ctx, call.Call.Call)
+	return c.terms.answer(ctx, call.Call)
 }
 
-// Transcript returns all that has been said so far, uncut.
-func (c *Conversation) Transcript() []result.Message { return slices.Clone(c.transcript) }
-
-// Trial returns the conversation as a trial without a score.
-func (c *Conversation) Trial() result.Trial {
+// trial returns the conversation as a trial without a score.
+func (c *conversation) trial() result.Trial {
 	trial := result.Trial{Recorded: c.recorded}
 	if len(c.turns) > 0 {
 		trial.Text = secret.Clip(c.turns[len(c.turns)-1].Answer.Text, 300)

@@ -43,22 +43,22 @@ type judgeError struct {
 func (e *judgeError) Error() string { return "the judge " + e.judge + ": " + e.error.Error() }
 func (e *judgeError) Unwrap() error { return e.error }
 
-// Judge asks a model whether a statement is true of the conversation so far.
-func (c *Conversation) Judge(ctx context.Context, judge *provider.Handle, statement string) (result.Judgement, error) {
+// judge asks a model whether a statement is true of the conversation so far.
+func (c *conversation) judge(ctx context.Context, judge *provider.Handle, statement string) (result.Judgement, error) {
 	outer := wire.HintsOf(ctx)
 	ctx = wire.WithHints(ctx, wire.Hints{
 		Rank:    outer.Rank,
 		Topic:   "judge " + outer.Topic,
-		Secrets: c.terms.Secrets,
-		Scratch: c.terms.Scratch,
+		Secrets: c.terms.secrets,
+		Scratch: c.terms.scratch,
 	})
 
 	// Redacted as recorded answers are, so that a replay asks the same question.
-	secrets := c.terms.Secrets.All
+	secrets := c.terms.secrets.All
 	question := fmt.Sprintf(judgeQuestion, forJudge(c.transcript, secrets), secrets.Redact(statement))
 	var said string
 	for attempt := range judgeAttempts {
-		req := &model.Request{System: judgeRole, Prompt: question, Trial: c.request().Trial}
+		req := &model.Request{System: judgeRole, Prompt: question, Trial: c.at.number()}
 		if attempt > 0 {
 			req.Prompt += fmt.Sprintf(judgeReminder, attempt)
 		}

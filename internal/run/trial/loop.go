@@ -32,13 +32,16 @@ type Slot struct {
 // trialsPerRound is more than any series gives one phrasing.
 const trialsPerRound = 1 << 20
 
+// number tells the trial from all others of its phrasing, in any round.
+func (at Slot) number() int { return at.Round*trialsPerRound + at.N }
+
 // Request returns the first request of the trial.
 func (at Slot) Request(system, prompt string) *model.Request {
 	return &model.Request{
 		System: at.View.systemPrompt(system),
 		Tools:  at.View.order(at),
 		Prompt: prompt,
-		Trial:  at.Round*trialsPerRound + at.N,
+		Trial:  at.number(),
 	}
 }
 

@@ -3,6 +3,7 @@ package trial
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -50,14 +51,14 @@ func expectsMore(s *scenario.Scenario) bool {
 	return len(s.Expect.Calls)+len(s.FollowUps)+len(s.Verify) > 0 || s.Expect.Answer != nil
 }
 
-// TermsOf returns the terms of a scenario's conversations, less what answers their calls.
-func TermsOf(s *scenario.Scenario) Terms {
-	return Terms{
-		System:     s.System,
-		Offer:      s.Offer,
-		MaxReplies: suite.TurnLimit(s),
-		FollowUps:  len(s.FollowUps) > 0,
-		Whole:      expectsMore(s) || len(s.Expect.Never)+len(s.Expect.NeverCalls) > 0,
+// termsOf returns the terms of a scenario's conversations, less what answers their calls.
+func termsOf(s *scenario.Scenario) terms {
+	return terms{
+		system:     s.System,
+		offer:      s.Offer,
+		maxReplies: suite.TurnLimit(s),
+		followUps:  len(s.FollowUps) > 0,
+		whole:      expectsMore(s) || len(s.Expect.Never)+len(s.Expect.NeverCalls) > 0,
 	}
 }
 
@@ -123,7 +124,10 @@ type prompt struct {
 // try holds one conversation with the model and scores it.
 func (p *prompt) try(ctx context.Context, at Slot) (result.Trial, error) {
 	if len(p.scenario.FollowUps) > 0 && !at.Model.ReadsFollowUps {
-		return result.Trial{}, cannotFollowUp(at) // before anything is paid for or written
+		return result.Trial{}, &UnjudgedError{result.Failure{
+			Message: fmt.Sprintf("the model %s cannot see a second message of the user", at.Model.Name),
+			Hint:    "make it read model.Turn.FollowUp, and implement model.Conversational",
+		}}
 	}
 	a := &attempt{prompt: p, at: at, written: p.scenario, toolOnly: p.scoring.ToolOnly || at.Model.Baseline}
 	if suite.HasState(p.scenario) {

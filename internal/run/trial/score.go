@@ -62,7 +62,7 @@ type scorer struct {
 }
 
 type scoredCall struct {
-	Call
+	modelCall
 	// candidate is set for a call to which the expectation's params apply.
 	candidate bool
 	// faults holds what is wrong with its arguments, for each expected call that it has been held to.
@@ -89,12 +89,12 @@ func (s *scorer) begin() {
 }
 
 // add scores a reply.
-func (s *scorer) add(reply Reply) {
-	s.recorded = s.recorded || reply.Recorded
-	s.said = reply.Text
+func (s *scorer) add(reply modelReply) {
+	s.recorded = s.recorded || reply.recorded
+	s.said = reply.text
 	var calls []*scoredCall
-	for _, call := range reply.Calls {
-		calls = append(calls, &scoredCall{Call: call, faults: map[int]string{}})
+	for _, call := range reply.calls {
+		calls = append(calls, &scoredCall{modelCall: call, faults: map[int]string{}})
 	}
 	s.calls = append(s.calls, calls...)
 	switch {
@@ -120,7 +120,7 @@ func (s *scorer) fail(miss score) {
 // also follows the expected sequence.
 func (s *scorer) callsForbidden(calls []*scoredCall) bool {
 	for _, call := range calls {
-		if wire.IsBroken(call.Call.Call) {
+		if wire.IsBroken(call.Call) {
 			reason := "the model wrote a call that could not be read: " + call.Arguments
 			s.fail(score{tool: brokenCall, cause: result.NoCall, reason: reason})
 			return true
@@ -129,14 +129,14 @@ func (s *scorer) callsForbidden(calls []*scoredCall) bool {
 	sequence := s.want.Sequence
 	for _, call := range calls {
 		atLastPlace := len(s.want.Tools) > 0 || s.progress >= len(sequence)-1
-		call.candidate = !call.Unloaded && atLastPlace && slices.Contains(expectedTools(s.want), call.Name)
+		call.candidate = !call.unloaded && atLastPlace && slices.Contains(expectedTools(s.want), call.Name)
 		never := s.forbids(call)
 		switch {
 		case never != nil:
 			reason := "it must never be called" + withArguments(never.Params)
 			s.fail(score{call.Name, result.OtherTool, reason, never.Place})
 			return true
-		case call.Unloaded:
+		case call.unloaded:
 		case s.progress < len(sequence) && call.Name == sequence[s.progress]:
 			s.progress++
 		case slices.Index(sequence, call.Name) > s.progress:
@@ -235,9 +235,9 @@ func (s *scorer) breaksOnly(calls []*scoredCall) bool {
 // whyOtherTool adds to "another tool" what its name alone does not say.
 func (s *scorer) whyOtherTool(calls []*scoredCall) string {
 	switch first := calls[0]; {
-	case first.Unknown:
+	case first.unknown:
 		return s.whyUnknown(first.Name)
-	case first.Unloaded:
+	case first.unloaded:
 		return "called before it was loaded"
 	case s.view.IsRival(first.Name):
 		return "a rival's tool"

@@ -36,7 +36,7 @@ func (s *scorer) fits(call *scoredCall, n int) bool {
 }
 
 func isOf(call *scoredCall, place scenario.Call) bool {
-	return !call.Unloaded && slices.Contains(place.Tools, call.Name)
+	return !call.unloaded && slices.Contains(place.Tools, call.Name)
 }
 
 func (s *scorer) hasListedTool(call *scoredCall) bool {
@@ -102,7 +102,7 @@ func (s *scorer) whyUnfilled(n int, filledBy []*scoredCall) score {
 func (s *scorer) callsUnlisted() bool {
 	filledBy := s.assign()
 	for _, call := range s.calls {
-		if call.Unloaded || slices.Contains(filledBy, call) {
+		if call.unloaded || slices.Contains(filledBy, call) {
 			continue
 		}
 		miss := otherTool(call.Name, "match: only allows no call beside those listed")

@@ -110,6 +110,8 @@ func (b *toolbox) shown() []model.Tool {
 	return b.view.list(tools)
 }
 
+func (b *toolbox) offers(name string) bool { return position(b.offered, []string{name}) >= 0 }
+
 func (b *toolbox) isSearch(name string) bool { return name != "" && name == b.searchTool }
 
 // hasLoaded reports whether the model has seen the definition of any of these tools.
@@ -117,10 +119,10 @@ func (b *toolbox) hasLoaded(names ...string) bool {
 	return b.searchTool == "" || slices.ContainsFunc(names, func(name string) bool { return b.loaded[name] })
 }
 
-func (b *toolbox) classify(call model.Call) Call {
+func (b *toolbox) classify(call model.Call) modelCall {
 	call.Name = b.ownName(call.Name)
-	offered := position(b.offered, []string{call.Name}) >= 0
-	return Call{Call: call, Unknown: !offered, Unloaded: offered && !b.hasLoaded(call.Name)}
+	offered := b.offers(call.Name)
+	return modelCall{Call: call, unknown: !offered, unloaded: offered && !b.hasLoaded(call.Name)}
 }
 
 func (b *toolbox) refuseUnloaded(tool string) *model.Result {

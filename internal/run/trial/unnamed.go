@@ -29,10 +29,10 @@ type unnamedArguments struct {
 }
 
 // add takes in a scored trial.
-func (u *unnamedArguments) add(view *View, calls []Call, hit bool) {
+func (u *unnamedArguments) add(view *View, calls []modelCall, hit bool) {
 	found := map[argument]bool{}
 	for _, call := range calls {
-		if call.Unloaded {
+		if call.unloaded {
 			continue // it had not seen the schema
 		}
 		for _, name := range unnamedIn(view, call.Call) {
