@@ -271,7 +271,10 @@ func (a *attempt) conclude(outcome score) result.Trial {
 	} else if !trial.Hit {
 		trial.Unmet = outcome.place
 	}
-	a.unnamed.add(a.at.View, a.calls, trial.Hit && !a.scoring.ToolOnly)
-	a.remarks.add(a.noticed, trial.Hit)
+	var unnamed map[argument]bool
+	if !a.scoring.ToolOnly {
+		unnamed = unnamedArguments(a.at.View, a.calls)
+	}
+	a.remarks.add(a.noticed, unnamed, trial.Hit)
 	return trial
 }

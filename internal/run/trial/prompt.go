@@ -37,7 +37,7 @@ func Prompt(s *scenario.Scenario, secrets secret.Scope, host *session.Host, scor
 		InOrder:   suite.HasState(s) && !host.HasOwnServer(s),
 		Place:     cmp.Or(s.Expect.Place, s.Place),
 		Try:       p.try,
-		Warnings:  func() []string { return append(p.unnamed.warnings(), p.remarks.warnings()...) },
+		Warnings:  p.remarks.warnings,
 	}
 	if isChoice := wantsCalls(&s.Expect) || s.Expect.NoTool; !isChoice || expectsMore(s) {
 		c.Expected = allExpectedTools(s)
@@ -115,7 +115,6 @@ type prompt struct {
 	secrets  secret.Scope
 	scoring  Scoring
 
-	unnamed unnamedArguments
 	remarks remarks
 	// halted holds the error after which no further trial is to touch the server.
 	halted atomic.Pointer[error]
