@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
+	"github.com/mcprove/mcprove/internal/base/text"
 	"github.com/mcprove/mcprove/model"
 )
 
@@ -19,3 +20,8 @@ func PlainReply(answer *model.Answer) *jsonval.Object {
 	}
 	return jsonval.Obj("role", "assistant", "content", answer.Text)
 }
+
+var thinking = text.Pattern(`(?s)<think>.*?</think>`)
+
+// WithoutThinking returns an answer's text less the thinking that some models write into it.
+func WithoutThinking(said string) string { return thinking().ReplaceAllString(said, "") }
