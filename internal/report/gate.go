@@ -13,12 +13,9 @@ import (
 	"github.com/mcprove/mcprove/result"
 )
 
-// byBaseline reports whether a scenario was judged by its stored count, and not by its threshold.
-func byBaseline(s *result.Scenario) bool { return s.Gate != nil && s.Gate.Stored.Trials > 0 }
-
 // needs says what a scenario's hit rate is held to.
 func needs(s *result.Scenario) string {
-	if byBaseline(s) {
+	if hitrate.ByBaseline(s) {
 		return "no loss"
 	}
 	return hitrate.Percent(s.Threshold)

@@ -84,7 +84,7 @@ func (t *terminal) member(s *result.Scenario) {
 	if s.Trials > 0 {
 		name = fmt.Sprintf("%*s  %s", t.prompts.score, fraction(s.Hits, s.Trials), name)
 	}
-	if byBaseline(s) {
+	if hitrate.ByBaseline(s) {
 		name += "  (" + text.Line(Standing(s)) + ")"
 	}
 	place := s.Place

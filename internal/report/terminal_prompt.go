@@ -85,14 +85,14 @@ func (t *terminal) promptHeading(s *result.Scenario) string {
 		parts = append(parts, "no verdict, as above")
 	case s.Verdict == result.Error:
 		parts = append(parts, "no verdict")
-	case byBaseline(s):
+	case hitrate.ByBaseline(s):
 		parts = append(parts, t.standing(s))
 	case s.Borderline:
 		parts = append(parts, t.paint(yellow, "borderline"))
 	case s.Verdict == result.Fail && s.Trials > 0 && !hitrate.Count(s).Reaches(s.Threshold):
 		parts = append(parts, "below "+hitrate.Percent(s.Threshold))
 	}
-	if s.Gate != nil && !byBaseline(s) {
+	if s.Gate != nil && !hitrate.ByBaseline(s) {
 		parts = append(parts, t.standing(s))
 	}
 	if judged := judgedBy(s); judged != "" {
@@ -115,7 +115,7 @@ func (t *terminal) promptDetails(s *result.Scenario) {
 		t.failure(f)
 	}
 	t.prompt(s)
-	if noNews := byBaseline(s) && s.Verdict == result.Pass; !noNews || t.Verbose {
+	if noNews := hitrate.ByBaseline(s) && s.Verdict == result.Pass; !noNews || t.Verbose {
 		t.outcomes(s)
 		t.phrasings(s)
 	}

@@ -26,6 +26,9 @@ func Judged(s *result.Scenario) bool {
 	return s.Verdict == result.Pass || s.Verdict == result.Fail || s.Verdict == result.KnownFailure
 }
 
+// ByBaseline reports whether s was judged by its stored count, and not by its threshold.
+func ByBaseline(s *result.Scenario) bool { return s.Gate != nil && s.Gate.Stored.Trials > 0 }
+
 // PassK returns the mean pass^k of some scenarios, as far as all have trials.
 func PassK(counts ...stats.Count) []float64 {
 	var chances []float64

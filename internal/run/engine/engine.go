@@ -97,7 +97,9 @@ type run struct {
 // Run runs the scenarios, and books what models are asked to the account. The
 // error, which the outcome repeats, says why the run did not start or finish; a
 // failed scenario is not one.
-func (e *Engine) Run(ctx context.Context, scenarios []scenario.Scenario, mode Mode, account *provider.Account) (Outcome, error) {
+func (e *Engine) Run(
+	ctx context.Context, scenarios []scenario.Scenario, mode Mode, account *provider.Account,
+) (Outcome, error) {
 	r := &run{
 		Engine:    e,
 		mode:      mode,

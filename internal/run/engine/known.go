@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/mcprove/mcprove/internal/check/expect"
+	"github.com/mcprove/mcprove/internal/check/hitrate"
 	"github.com/mcprove/mcprove/internal/run/session"
+	"github.com/mcprove/mcprove/internal/run/trial"
 	"github.com/mcprove/mcprove/result"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -60,11 +62,18 @@ func isTimed(step scenario.Step) bool {
 	return slices.ContainsFunc(step.Assertions, func(a scenario.Assertion) bool { return a.Type == expect.MaxDuration })
 }
 
+// missesAsKnown reports whether a prompt scenario with "knownFailure" still misses on one model.
+func missesAsKnown(m trial.Measurement, s *scenario.Scenario) bool {
+	missed := m.Verdict == result.Fail && m.Err == nil // with an error there is no hit rate
+	noBetter := m.Verdict == result.Pass && m.Gate != nil && m.Gate.KnownMiss
+	return s.KnownFailure != "" && (missed || noBetter)
+}
+
 // failCuredPrompt fails a prompt scenario with "knownFailure" if it passes on every model.
 func failCuredPrompt(byModel []result.Scenario) {
 	uncured := func(s result.Scenario) bool {
-		byBaseline := s.Gate != nil && s.Gate.Stored.Trials > 0 // its pass says only that it is no worse
-		return s.KnownFailure == "" || s.Verdict != result.Pass || byBaseline
+		// By a baseline, a pass says only that it is no worse.
+		return s.KnownFailure == "" || s.Verdict != result.Pass || hitrate.ByBaseline(&s)
 	}
 	if slices.ContainsFunc(byModel, uncured) {
 		return

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +63,7 @@ func (e *Engine) series(
 	build := func(s *scenario.Scenario) trial.Case {
 		c := trial.Prompt(s, secrets, e.host, scoring)
 		c.Name = s.Name
-		c.Fingerprint = cmp.Or(c.Fingerprint, trial.Fingerprint(s, secrets.Own))
+		c.Fingerprint = trial.Fingerprint(s, secrets.Own)
 		return c
 	}
 	var c trial.Case
@@ -80,7 +79,9 @@ func (e *Engine) series(
 }
 
 // preparePrompts returns what the models are shown, and the models.
-func (r *run) preparePrompts(ctx context.Context, indexes []int, tools *catalog.Catalog) (*shownTools, []*provider.Handle, error) {
+func (r *run) preparePrompts(
+	ctx context.Context, indexes []int, tools *catalog.Catalog,
+) (*shownTools, []*provider.Handle, error) {
 	settings := &r.settings.Prompts
 	shown, err := r.views.get(ctx, settings, tools)
 	if err != nil {
@@ -177,10 +178,7 @@ func (r *run) runPrompts(ctx context.Context, indexes []int, shown *shownTools, 
 				continue
 			}
 			out := measured(&r.scenarios[i], m)
-			if out.KnownFailure != "" && out.Verdict == result.Fail && m.Err == nil { // with an error there is no hit rate
-				out.Verdict = result.KnownFailure
-			}
-			if out.KnownFailure != "" && out.Verdict == result.Pass && out.Gate != nil && out.Gate.KnownMiss {
+			if missesAsKnown(m, &r.scenarios[i]) {
 				out.Verdict = result.KnownFailure
 			}
 			results = append(results, out)
@@ -210,7 +208,11 @@ func (r *run) enforceWarnings(out result.Scenario) result.Scenario {
 	}
 	for _, warning := range out.Warnings {
 		out.Verdict = result.Fail
-		out.Failures = append(out.Failures, result.Failure{Message: warning, Place: out.Place, Hint: "--strict turns warnings into failures"})
+		out.Failures = append(out.Failures, result.Failure{
+			Message: warning,
+			Place:   out.Place,
+			Hint:    "--strict turns warnings into failures",
+		})
 	}
 	out.Warnings = nil
 	return out

@@ -48,7 +48,9 @@ func (c *viewCache) get(ctx context.Context, p *Prompts, tools *catalog.Catalog)
 	if err != nil {
 		return shownTools{}, err
 	}
-	options := trial.ViewOptions{Rivals: c.rivals, Shuffle: p.Shuffle, Seed: p.Seed, System: p.System, ToolSearch: p.ToolSearch}
+	options := trial.ViewOptions{
+		Rivals: c.rivals, Shuffle: p.Shuffle, Seed: p.Seed, System: p.System, ToolSearch: p.ToolSearch,
+	}
 	c.latest = shownTools{listed: tools, reworded: reworded, options: options, view: trial.NewView(reworded, options)}
 	return c.latest, nil
 }
