@@ -89,8 +89,8 @@ func (a *Account) Settle() ([]result.Model, error) {
 	return models, a.roster.Answers.Flush()
 }
 
-// Spending is what a model was asked for, and what that cost.
-type Spending struct {
+// spending is what a model was asked for, and what that cost.
+type spending struct {
 	// Requests counts every attempt, and Failed those that brought no answer.
 	Requests, Failed int
 	Usage            model.Usage
@@ -102,10 +102,10 @@ type spendingKey struct{}
 
 type spendingCounter struct {
 	mu  sync.Mutex
-	sum Spending
+	sum spending
 }
 
-func (c *spendingCounter) add(s Spending) {
+func (c *spendingCounter) add(s spending) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.sum.Requests += s.Requests
@@ -114,7 +114,7 @@ func (c *spendingCounter) add(s Spending) {
 	c.sum.Cost += s.Cost
 }
 
-func (c *spendingCounter) total() Spending {
+func (c *spendingCounter) total() spending {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.sum

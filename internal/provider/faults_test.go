@@ -39,8 +39,9 @@ func TestBrokenCallIsAnAnswer(t *testing.T) {
 			return fakeapi.Reply{Status: c.status, Body: c.body, RetryAfter: "0"}
 		}})
 		pool := provider.NewPool(connect(t, c.model, nil), nil, provider.Limits{})
-		answer, err := pool.Ask(t.Context(), &model.Request{Tools: tools, Prompt: "hi"})
-		spent := pool.Spending()
+		ctx, booked := provider.Booked(t.Context())
+		answer, err := pool.Ask(ctx, &model.Request{Tools: tools, Prompt: "hi"})
+		spent := booked()
 		if err != nil || len(answer.Calls) != 1 || !wire.IsBroken(answer.Calls[0]) || spent.Requests != 1 || spent.Failed != 0 {
 			t.Errorf("%s: got %+v, %v after %+v", c.body, answer, err, spent)
 		}

@@ -47,8 +47,6 @@ type Pool struct {
 	stopped context.Context
 	stop    context.CancelCauseFunc
 
-	spent spendingCounter // by all accounts together
-
 	mu        sync.Mutex // guards the rest
 	streak    streak
 	abandoned map[string]error // the topics that are asked no more
@@ -97,9 +95,6 @@ func Open(name string, defined map[string]Spec) (*Pool, error) {
 	}
 	return NewPool(inner, spec.Prices, Limits{}), nil
 }
-
-// Spending returns the totals so far.
-func (p *Pool) Spending() Spending { return p.spent.total() }
 
 // CountTokens asks the provider for the exact input tokens of req. It returns
 // errors.ErrUnsupported for any API but Anthropic's.
@@ -172,7 +167,7 @@ func (p *Pool) attempt(ctx context.Context, req *model.Request, topic string) (*
 		err = errors.New("the model returned neither an answer nor an error")
 	}
 
-	spent := Spending{Requests: 1}
+	spent := spending{Requests: 1}
 	if failure, ok := errors.AsType[*wire.Error](err); ok {
 		spent.Usage = failure.Usage
 	} else if err == nil {
@@ -192,8 +187,7 @@ func (p *Pool) attempt(ctx context.Context, req *model.Request, topic string) (*
 	return answer, err
 }
 
-func (p *Pool) book(ctx context.Context, spent Spending, topic string, err error) {
-	p.spent.add(spent)
+func (p *Pool) book(ctx context.Context, spent spending, topic string, err error) {
 	if account, ok := ctx.Value(spendingKey{}).(*spendingCounter); ok {
 		account.add(spent)
 	}

@@ -59,10 +59,11 @@ func TestToolListIsPaidForOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	large := []model.Tool{{Name: "t", Description: strings.Repeat("word ", 8000), InputSchema: json.RawMessage(`{}`)}}
-	if failures := askMany(t.Context(), pool, 100, large); failures != nil {
+	ctx, booked := provider.Booked(t.Context())
+	if failures := askMany(ctx, pool, 100, large); failures != nil {
 		t.Fatal(failures[0])
 	}
-	spent := pool.Spending()
+	spent := booked()
 	if spent.Usage.CacheRead != 99*spent.Usage.CacheWrite {
 		t.Errorf("usage is %+v, want one write and 99 reads", spent.Usage)
 	}
@@ -87,8 +88,9 @@ func TestHopelessProvidersAreLeftAlone(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			start, pool := time.Now(), provider.NewPool(slow(0, nil, c.err), nil, provider.Limits{})
-			failures := askMany(t.Context(), pool, 50, tools)
-			if n := pool.Spending().Requests; len(failures) != 50 || n != c.requests || time.Since(start) > c.within {
+			ctx, booked := provider.Booked(t.Context())
+			failures := askMany(ctx, pool, 50, tools)
+			if n := booked().Requests; len(failures) != 50 || n != c.requests || time.Since(start) > c.within {
 				t.Errorf("%v: %d failures after %d requests and %v", c.err, len(failures), n, time.Since(start))
 			}
 		})
@@ -106,8 +108,9 @@ func TestConcurrencyFallsWhileLimited(t *testing.T) {
 			time.Sleep(time.Second)
 			return &model.Answer{}, nil
 		}), nil, provider.Limits{})
-		if failures := askMany(t.Context(), pool, 200, tools); failures != nil || pool.Spending().Failed > 100 {
-			t.Errorf("%d requests were lost and %d refused", len(failures), pool.Spending().Failed)
+		ctx, booked := provider.Booked(t.Context())
+		if failures := askMany(ctx, pool, 200, tools); failures != nil || booked().Failed > 100 {
+			t.Errorf("%d requests were lost and %d refused", len(failures), booked().Failed)
 		}
 	})
 }
@@ -120,8 +123,9 @@ func TestBudgets(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			pool := provider.NewPool(cent, &provider.Prices{Input: 1}, provider.Limits{Budget: budget()})
-			failures := askMany(t.Context(), pool, 50, tools)
-			if n := pool.Spending().Requests; n != 7 || len(failures) != 43 || !strings.Contains(failures[0].Error(), flag) {
+			ctx, booked := provider.Booked(t.Context())
+			failures := askMany(ctx, pool, 50, tools)
+			if n := booked().Requests; n != 7 || len(failures) != 43 || !strings.Contains(failures[0].Error(), flag) {
 				t.Errorf("%s: %d requests, failures %v", flag, n, failures)
 			}
 		})

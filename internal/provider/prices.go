@@ -7,8 +7,8 @@ import (
 	"github.com/mcprove/mcprove/model"
 )
 
-// PricesDate is the month in which the built-in prices were read.
-const PricesDate = "2026-12"
+// pricesDate is the month in which the built-in prices were read.
+const pricesDate = "2026-12"
 
 // Prices are US dollars for a million tokens. A cache price that is zero is
 // the input price.
@@ -59,7 +59,7 @@ func listPrices(list map[string]Prices, id string) *Prices {
 	if !ok {
 		return nil
 	}
-	prices.Date = PricesDate
+	prices.Date = pricesDate
 	return &prices
 }
 

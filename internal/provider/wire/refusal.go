@@ -97,7 +97,7 @@ func (t *Tools) namedIn(body string) string {
 		}
 	}
 	for _, tool := range t.list {
-		if strings.Contains(body, "function '"+t.Alias(tool.Name)+"'") {
+		if strings.Contains(body, "function '"+t.alias(tool.Name)+"'") {
 			return tool.Name
 		}
 	}

@@ -38,7 +38,7 @@ func Encode(list []model.Tool, format func(i int, name, description string, sche
 		if schema == nil {
 			schema = jsonval.Obj("type", "object")
 		}
-		entries[i] = format(i, tools.Alias(tool.Name), tool.Description, schema)
+		entries[i] = format(i, tools.alias(tool.Name), tool.Description, schema)
 	}
 	tools.JSON = jsonval.Marshal(entries)
 	return tools
@@ -53,8 +53,8 @@ func Function(name, description string, schema *jsonval.Object) *jsonval.Object 
 	return jsonval.Obj("name", name, "description", description, "parameters", schema)
 }
 
-// Alias returns the name under which the provider knows a tool.
-func (t *Tools) Alias(name string) string { return cmp.Or(t.aliases[name], name) }
+// alias returns the name under which the provider knows a tool.
+func (t *Tools) alias(name string) string { return cmp.Or(t.aliases[name], name) }
 
 // Name returns the server's name for the tool that a model called.
 func (t *Tools) Name(alias string) string {
