@@ -41,7 +41,7 @@ type Pool struct {
 	prices  *Prices
 	retries int
 	budget  *Budget
-	gate    *gate
+	limiter *limiter
 
 	// stopped ends the waits between attempts, and holds the fatal error.
 	stopped context.Context
@@ -64,7 +64,7 @@ func NewPool(inner model.Model, prices *Prices, limits Limits) *Pool {
 		budget:    cmp.Or(limits.Budget, NewBudget(0, 0)),
 	}
 	p.stopped, p.stop = context.WithCancelCause(context.Background())
-	p.gate = newGate(cmp.Or(limits.Concurrency, DefaultConcurrency), func(t *ticket) error {
+	p.limiter = newLimiter(cmp.Or(limits.Concurrency, DefaultConcurrency), func(t *ticket) error {
 		if err := p.whyNotAsked(t.topic); err != nil {
 			return err
 		}
@@ -125,9 +125,9 @@ func (p *Pool) Ask(ctx context.Context, req *model.Request) (*model.Answer, erro
 		rank:  hints.Rank,
 		turn:  make(chan error, 1),
 	}
-	defer p.gate.discard(t)
+	defer p.limiter.discard(t)
 	for attempt := 0; ; attempt++ {
-		if err := p.gate.enter(ctx, t); err != nil {
+		if err := p.limiter.enter(ctx, t); err != nil {
 			return nil, err
 		}
 		answer, err := p.attempt(ctx, req, t.topic)
@@ -135,7 +135,7 @@ func (p *Pool) Ask(ctx context.Context, req *model.Request) (*model.Answer, erro
 		if !again && !answered(err) && ctx.Err() == nil {
 			err = p.giveUp(t.topic, err)
 		}
-		p.gate.leave(t, err)
+		p.limiter.leave(t, err)
 		if !again {
 			return answer, err
 		}

@@ -9,11 +9,11 @@ import (
 	"github.com/mcprove/mcprove/internal/provider/wire"
 )
 
-// gate decides which request goes out next. It keeps to a limit that halves
+// limiter decides which request goes out next. It keeps to a limit that halves
 // when the provider pushes back and creeps up again, and it lets one request
 // go ahead for each tool list: a provider's cache can be read only once the
 // first reply has begun, and a bad key or schema then costs one request.
-type gate struct {
+type limiter struct {
 	ceiling int // the limit starts here, and never passes it
 	// mayStart can refuse a request at the moment when its turn comes. It is called with mu held.
 	mayStart func(*ticket) error
@@ -29,19 +29,19 @@ type gate struct {
 	warm map[wire.ListID]bool
 }
 
-// ticket is one request's place at the gate, across its attempts.
+// ticket is one request's place at the limiter, across its attempts.
 type ticket struct {
 	list  wire.ListID
 	topic string
 	rank  int
-	// turn gets one value for each attempt. It needs room for it, as the gate sends under its lock.
+	// turn gets one value for each attempt. It needs room for it, as the limiter sends under its lock.
 	turn chan error
 	// cuts is how often the limit had been cut when the attempt began.
 	cuts int
 }
 
-func newGate(limit int, mayStart func(*ticket) error) *gate {
-	return &gate{
+func newLimiter(limit int, mayStart func(*ticket) error) *limiter {
+	return &limiter{
 		ceiling:  limit,
 		mayStart: mayStart,
 		limit:    float64(limit),
@@ -52,58 +52,58 @@ func newGate(limit int, mayStart func(*ticket) error) *gate {
 
 // change applies f under the lock, and then starts every waiting request that
 // may now go. All changes pass through here, so none leaves a request waiting in vain.
-func (g *gate) change(f func()) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+func (l *limiter) change(f func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	f()
-	stillWaiting := g.waiting[:0]
-	for _, t := range g.waiting {
-		if g.mustWait(t) {
+	stillWaiting := l.waiting[:0]
+	for _, t := range l.waiting {
+		if l.mustWait(t) {
 			stillWaiting = append(stillWaiting, t)
 		} else {
-			t.turn <- g.start(t)
+			t.turn <- l.start(t)
 		}
 	}
-	g.waiting = stillWaiting
+	l.waiting = stillWaiting
 }
 
-func (g *gate) mustWait(t *ticket) bool {
-	first := g.first[t.list]
-	return g.open >= int(g.limit) || first != nil && first != t
+func (l *limiter) mustWait(t *ticket) bool {
+	first := l.first[t.list]
+	return l.open >= int(l.limit) || first != nil && first != t
 }
 
 // start counts t as open, unless it is refused. The caller holds mu.
-func (g *gate) start(t *ticket) error {
-	if err := g.mayStart(t); err != nil {
+func (l *limiter) start(t *ticket) error {
+	if err := l.mayStart(t); err != nil {
 		return err
 	}
-	g.open++
-	t.cuts = g.cuts
-	if !g.warm[t.list] {
-		g.first[t.list] = t
+	l.open++
+	t.cuts = l.cuts
+	if !l.warm[t.list] {
+		l.first[t.list] = t
 	}
 	return nil
 }
 
 // enter waits for t's turn. Unless it fails, leave must follow.
-func (g *gate) enter(ctx context.Context, t *ticket) error {
-	g.change(func() {
-		at := sort.Search(len(g.waiting), func(i int) bool { return g.waiting[i].rank > t.rank })
-		g.waiting = slices.Insert(g.waiting, at, t)
+func (l *limiter) enter(ctx context.Context, t *ticket) error {
+	l.change(func() {
+		at := sort.Search(len(l.waiting), func(i int) bool { return l.waiting[i].rank > t.rank })
+		l.waiting = slices.Insert(l.waiting, at, t)
 	})
 	select {
 	case err := <-t.turn:
 		return err
 	case <-ctx.Done():
-		g.change(func() {
-			if at := slices.Index(g.waiting, t); at >= 0 {
-				g.waiting = slices.Delete(g.waiting, at, at+1)
+		l.change(func() {
+			if at := slices.Index(l.waiting, t); at >= 0 {
+				l.waiting = slices.Delete(l.waiting, at, at+1)
 				return
 			}
 			// The turn came at the same moment. Give it back.
 			refusal := <-t.turn
 			if refusal == nil {
-				g.open--
+				l.open--
 			}
 		})
 		return ctx.Err()
@@ -111,27 +111,27 @@ func (g *gate) enter(ctx context.Context, t *ticket) error {
 }
 
 // leave ends an attempt.
-func (g *gate) leave(t *ticket, err error) {
-	g.change(func() {
-		g.open--
+func (l *limiter) leave(t *ticket, err error) {
+	l.change(func() {
+		l.open--
 		switch {
 		case answered(err):
-			g.limit = min(g.limit+1/g.limit, float64(g.ceiling))
-			g.warm[t.list] = true
-			delete(g.first, t.list)
-		case wire.ClassOf(err) == wire.Limited && t.cuts == g.cuts:
+			l.limit = min(l.limit+1/l.limit, float64(l.ceiling))
+			l.warm[t.list] = true
+			delete(l.first, t.list)
+		case wire.ClassOf(err) == wire.Limited && t.cuts == l.cuts:
 			// One burst of refusals is one signal.
-			g.limit = max(g.limit/2, 1)
-			g.cuts++
+			l.limit = max(l.limit/2, 1)
+			l.cuts++
 		}
 	})
 }
 
 // discard ends a request. If it went ahead in vain, another one takes over.
-func (g *gate) discard(t *ticket) {
-	g.change(func() {
-		if g.first[t.list] == t {
-			delete(g.first, t.list)
+func (l *limiter) discard(t *ticket) {
+	l.change(func() {
+		if l.first[t.list] == t {
+			delete(l.first, t.list)
 		}
 	})
 }
