@@ -19,10 +19,10 @@ func wantsRecording(s *result.Scenario) bool {
 	return s.KnownFailure == "" && slices.ContainsFunc(s.Failures, func(f result.Failure) bool { return f.Record })
 }
 
-// Accept returns the one command that makes a run's changed replies its golden
+// acceptCommand returns the one command that makes a run's changed replies its golden
 // files, or "" if there are none. It has no --only, which would leave out the
 // scenarios whose state the changed ones need.
-func Accept(run *result.Run) string {
+func acceptCommand(run *result.Run) string {
 	var patterns []string
 	for i := range run.Scenarios {
 		if s := &run.Scenarios[i]; wantsRecording(s) {
@@ -53,7 +53,7 @@ func Accept(run *result.Run) string {
 }
 
 // evidence returns what the terminal says under a scenario's name, with the run's
-// Accept if that covers the scenario. A long command is left to the other reports.
+// acceptCommand if that covers the scenario. A long command is left to the other reports.
 func evidence(s *result.Scenario, accept string) string {
 	const longest = 2000
 	if accept == "" || len(accept) > longest || !wantsRecording(s) {

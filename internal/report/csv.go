@@ -16,8 +16,8 @@ var csvHeader = []string{
 	"duration_ms", "file", "line", "tags", "message",
 }
 
-// CSV writes a row for each scenario and model.
-func CSV(w io.Writer, run *result.Run, _ Options) error {
+// writeCSV writes a row for each scenario and model.
+func writeCSV(w io.Writer, run *result.Run, _ Options) error {
 	rows := [][]string{csvHeader}
 	for i := range run.Scenarios {
 		rows = append(rows, csvRow(&run.Scenarios[i]))
@@ -43,7 +43,7 @@ func csvRow(s *result.Scenario) []string {
 	return []string{
 		cell(s.Name), string(s.Kind), cell(s.Model), string(s.Verdict), hits, trials, errors, rate, low, high, threshold,
 		decimal(s.DurationMs), cell(s.Place.File), line, cell(strings.Join(s.Tags, ",")),
-		cell(cmp.Or(cause(s), Standing(s))),
+		cell(cmp.Or(cause(s), standingOf(s))),
 	}
 }
 

@@ -30,9 +30,9 @@ func Estimate(
 			fmt.Fprintf(&b, "\n%s: no language model, and no cost\n", m.Name)
 			continue
 		}
-		fmt.Fprintf(&b, "\n%s: about %s\n", m.Name, Spending(m))
+		fmt.Fprintf(&b, "\n%s: about %s\n", m.Name, spendingOf(m))
 		if otherwise[i].Requests != m.Requests {
-			fmt.Fprintf(&b, "%sthat is if %s %s\n", indent, assumed, Spending(otherwise[i]))
+			fmt.Fprintf(&b, "%sthat is if %s %s\n", indent, assumed, spendingOf(otherwise[i]))
 		}
 		if m.Reused > 0 {
 			fmt.Fprintf(&b, "%s%s would be reused\n", indent, text.Count(m.Reused, "recorded answer"))

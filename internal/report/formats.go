@@ -20,13 +20,13 @@ type Format struct {
 }
 
 var formats = []*Format{
-	{name: "json", extensions: []string{".json"}, Write: JSON, IsRunFile: true},
-	{name: "yaml", extensions: []string{".yaml", ".yml"}, Write: YAML, IsRunFile: true},
-	{name: "junit", extensions: []string{".xml"}, Write: JUnit},
-	{name: "html", extensions: []string{".html", ".htm"}, Write: HTML},
+	{name: "json", extensions: []string{".json"}, Write: writeJSON, IsRunFile: true},
+	{name: "yaml", extensions: []string{".yaml", ".yml"}, Write: writeYAML, IsRunFile: true},
+	{name: "junit", extensions: []string{".xml"}, Write: writeJUnit},
+	{name: "html", extensions: []string{".html", ".htm"}, Write: writeHTML},
 	{name: "markdown", extensions: []string{".md", ".markdown"}, Write: Markdown},
-	{name: "csv", extensions: []string{".csv"}, Write: CSV},
-	{name: "terminal", extensions: []string{".txt"}, Write: Text},
+	{name: "csv", extensions: []string{".csv"}, Write: writeCSV},
+	{name: "terminal", extensions: []string{".txt"}, Write: writeText},
 }
 
 // Names returns the names of the formats.

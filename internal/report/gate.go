@@ -23,8 +23,8 @@ func needs(s *result.Scenario) string {
 
 func counted(c result.Count) string { return fraction(c.Hits, c.Trials) }
 
-// Standing says in a few words how a scenario stands beside the baseline, or returns "".
-func Standing(s *result.Scenario) string {
+// standingOf says in a few words how a scenario stands beside the baseline, or returns "".
+func standingOf(s *result.Scenario) string {
 	g := s.Gate
 	if g == nil {
 		return ""

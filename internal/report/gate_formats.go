@@ -34,7 +34,7 @@ func (t *terminal) gateFacts(g *result.Gate, facts []gateFact) {
 
 func (t *terminal) standing(s *result.Scenario) string {
 	colours := map[result.Status]style{result.StatusWorse: red, result.StatusBetter: green, result.StatusDrifted: yellow}
-	return t.paint(cmp.Or(colours[s.Gate.Status], dim), text.Line(Standing(s)))
+	return t.paint(cmp.Or(colours[s.Gate.Status], dim), text.Line(standingOf(s)))
 }
 
 // blame prints the edits that may have caused a loss.

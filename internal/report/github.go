@@ -28,7 +28,7 @@ func Annotations(run *result.Run) []Annotation {
 	for _, warning := range run.Warnings {
 		list = append(list, Annotation{Warning: true, Title: "mcprove", Message: warning})
 	}
-	accept := Accept(run)
+	accept := acceptCommand(run)
 	for i := range run.Scenarios {
 		s := &run.Scenarios[i]
 		if s.Verdict == result.KnownFailure {

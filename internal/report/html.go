@@ -41,10 +41,10 @@ const (
 `
 )
 
-// HTML writes one page that needs no other file. Its script draws the run, as
+// writeHTML writes one page that needs no other file. Its script draws the run, as
 // far as the reader looks. Where scripts are blocked, as in Jenkins, the
 // terminal report shows instead.
-func HTML(w io.Writer, run *result.Run, o Options) error {
+func writeHTML(w io.Writer, run *result.Run, o Options) error {
 	plain, err := plainPage(run, o)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func HTML(w io.Writer, run *result.Run, o Options) error {
 func plainPage(run *result.Run, o Options) (string, error) {
 	const start, end = 200_000, 10_000
 	var b strings.Builder
-	err := Text(&b, run, Options{FailuresOnly: isLarge(run), RunFile: o.RunFile})
+	err := writeText(&b, run, Options{FailuresOnly: isLarge(run), RunFile: o.RunFile})
 	report := b.String()
 	if len(report) > start+end {
 		_, last, _ := strings.Cut(report[len(report)-end:], "\n")

@@ -153,7 +153,7 @@ func pageDataOf(run *result.Run, o Options) pageData {
 }
 
 func pageScenarioOf(s *result.Scenario) pageScenario {
-	out := pageScenario{Scenario: s, Failures: []pageFailure{}, About: hitrate.ToolsOf(s), Standing: Standing(s)}
+	out := pageScenario{Scenario: s, Failures: []pageFailure{}, About: hitrate.ToolsOf(s), Standing: standingOf(s)}
 	for n := range s.Steps {
 		step := pageStep{Step: &s.Steps[n]}
 		if step.Step.Arguments != nil {

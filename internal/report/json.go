@@ -11,8 +11,8 @@ import (
 	"github.com/mcprove/mcprove/result"
 )
 
-// JSON writes the run file.
-func JSON(w io.Writer, run *result.Run, o Options) error {
+// writeJSON writes the run file.
+func writeJSON(w io.Writer, run *result.Run, o Options) error {
 	var b bytes.Buffer
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
@@ -26,8 +26,8 @@ func JSON(w io.Writer, run *result.Run, o Options) error {
 	return err
 }
 
-// YAML writes the run file as YAML.
-func YAML(w io.Writer, run *result.Run, _ Options) error {
+// writeYAML writes the run file as YAML.
+func writeYAML(w io.Writer, run *result.Run, _ Options) error {
 	v, err := jsonval.From(run)
 	if err != nil {
 		return err

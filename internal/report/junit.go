@@ -60,8 +60,8 @@ func (s seconds) MarshalText() ([]byte, error) {
 	return strconv.AppendFloat(nil, float64(s)/1000, 'f', 3, 64), nil
 }
 
-// JUnit writes a suite for each scenario file, and a case for each outcome.
-func JUnit(w io.Writer, run *result.Run, _ Options) error {
+// writeJUnit writes a suite for each scenario file, and a case for each outcome.
+func writeJUnit(w io.Writer, run *result.Run, _ Options) error {
 	doc := junitOf(run)
 	data, err := xml.MarshalIndent(doc, "", "  ")
 	if err != nil {
@@ -74,7 +74,7 @@ func JUnit(w io.Writer, run *result.Run, _ Options) error {
 
 func junitOf(run *result.Run) junitRun {
 	doc := junitRun{junitCounts: junitCounts{Name: "mcprove"}}
-	accept := Accept(run)
+	accept := acceptCommand(run)
 	started := run.StartedAt.UTC().Format("2006-01-02T15:04:05")
 	suites := map[string]*junitSuite{}
 	seen := map[[2]string]int{}

@@ -28,7 +28,7 @@ func nextSteps(run *result.Run, runFile string) []nextStep {
 		return []nextStep{{Label: "Rerun", Command: text.Shell(run.Command...)}}
 	}
 	steps := rerun(run, runFile)
-	if accept := Accept(run); accept != "" {
+	if accept := acceptCommand(run); accept != "" {
 		steps = append(steps, nextStep{Label: "Accept", Command: accept})
 	}
 	if advice := adviceOnMisses(run); advice != "" {

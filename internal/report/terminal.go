@@ -33,9 +33,9 @@ func Terminal(w io.Writer, run *result.Run, o Options) error {
 	return t.write(w, run)
 }
 
-// Text writes the terminal report for a reader who does not see stderr, and so
+// writeText writes the terminal report for a reader who does not see stderr, and so
 // begins with all of the run's error.
-func Text(w io.Writer, run *result.Run, o Options) error {
+func writeText(w io.Writer, run *result.Run, o Options) error {
 	t := newTerminal(o)
 	if run.Error != "" {
 		t.printf("error: %s\n", text.Safe(run.Error))

@@ -85,7 +85,7 @@ func (t *terminal) member(s *result.Scenario) {
 		name = fmt.Sprintf("%*s  %s", t.prompts.score, fraction(s.Hits, s.Trials), name)
 	}
 	if hitrate.ByBaseline(s) {
-		name += "  (" + text.Line(Standing(s)) + ")"
+		name += "  (" + text.Line(standingOf(s)) + ")"
 	}
 	place := s.Place
 	if len(s.Failures) > 0 {

@@ -57,15 +57,15 @@ func (t *terminal) model(m result.Model) {
 		lines = append(lines, text.Count(m.Reused, "answer")+" recorded "+when)
 	}
 	if m.Requests > 0 {
-		lines = append(lines, Spending(m))
+		lines = append(lines, spendingOf(m))
 	}
 	if lines != nil {
 		t.printf("%s\n", text.Line(m.Name+": "+strings.Join(lines, "; ")+"."))
 	}
 }
 
-// Spending returns a model's requests, tokens and cost in words.
-func Spending(m result.Model) string {
+// spendingOf returns a model's requests, tokens and cost in words.
+func spendingOf(m result.Model) string {
 	words := text.Count(m.Requests, "request")
 	if m.FailedRequests > 0 {
 		words += fmt.Sprintf(" (%d failed)", m.FailedRequests)

@@ -94,7 +94,7 @@ func Score(s *result.Scenario) string {
 	}
 	parts := []string{fraction(s.Hits, s.Trials), hitPercent(s) + " " + interval(s.Interval)}
 	if s.Gate != nil {
-		parts = append(parts, Standing(s))
+		parts = append(parts, standingOf(s))
 	}
 	if s.Borderline {
 		parts = append(parts, "borderline")

@@ -9,7 +9,7 @@ import (
 func Finish(run *result.Run) {
 	run.Summary = summary(run)
 	run.Coverage = coverage(run)
-	Summarize(run)
+	summarizeModels(run)
 	run.Version = version(run)
 }
 

@@ -18,7 +18,7 @@ func prompt(name, model string, hits, trials int) result.Scenario {
 	}}
 }
 
-func TestSummarizeMergesShardsAndRepeats(t *testing.T) {
+func TestFinishMergesShardsAndRepeats(t *testing.T) {
 	outage := prompt("c", "m", 0, 1)
 	outage.Verdict = result.Error
 	account := result.Model{Name: "m", Requests: 5, Tokens: model.Usage{Input: 10}, Cost: new(0.5), Rate: 0.1}
@@ -28,7 +28,7 @@ func TestSummarizeMergesShardsAndRepeats(t *testing.T) {
 		Interval: []float64{0.1979, 0.9733}, PassK: []float64{0.75, 0.5}, Confusion: map[string]map[string]int{"get": {"get": 101, "list": 1}},
 	}}
 	for range 2 {
-		if hitrate.Summarize(run); !cmp.Equal(want, run.Models) {
+		if hitrate.Finish(run); !cmp.Equal(want, run.Models) {
 			t.Fatal(cmp.Diff(want, run.Models))
 		}
 	}

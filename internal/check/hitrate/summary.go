@@ -47,10 +47,10 @@ func PassK(counts ...stats.Count) []float64 {
 
 func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 
-// Summarize works out run.Models from the scenarios, and marks where models
+// summarizeModels works out run.Models from the scenarios, and marks where models
 // differ. Entries of one name, as from several shards, become one whose
 // spending is their sum.
-func Summarize(run *result.Run) {
+func summarizeModels(run *result.Run) {
 	var models []result.Model
 	for _, m := range run.Models {
 		i := slices.IndexFunc(models, func(known result.Model) bool { return known.Name == m.Name })
@@ -61,7 +61,7 @@ func Summarize(run *result.Run) {
 		addSpending(&models[i], m)
 	}
 	for i := range models {
-		score(&models[i], Of(run, models[i].Name))
+		score(&models[i], ofModel(run, models[i].Name))
 	}
 	run.Models = models
 	markDifferences(run)
@@ -80,8 +80,8 @@ func addSpending(sum *result.Model, m result.Model) {
 	}
 }
 
-// Of returns the prompt scenarios of one model.
-func Of(run *result.Run, model string) []*result.Scenario {
+// ofModel returns the prompt scenarios of one model.
+func ofModel(run *result.Run, model string) []*result.Scenario {
 	var list []*result.Scenario
 	for i := range run.Scenarios {
 		if s := &run.Scenarios[i]; s.Kind == result.KindPrompt && s.Model == model {
@@ -154,7 +154,7 @@ func markDifferences(run *result.Run) {
 	comparisons := len(models) * (len(models) - 1) / 2
 	for i, a := range models {
 		for _, b := range models[:i] {
-			rows, _, _ := match(Of(run, a.Name), Of(run, b.Name), byName)
+			rows, _, _ := match(ofModel(run, a.Name), ofModel(run, b.Name), byName)
 			found := stats.CompareAmong(pairs(rows), comparisons)
 			for j, row := range rows {
 				if better, worse, ok := ranked(found.Each[j], row.Old, row.New); ok {

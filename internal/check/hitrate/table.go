@@ -36,7 +36,7 @@ func (l Line) spread() float64 {
 func SideBySide(run *result.Run) (models []*result.Model, lines []Line) {
 	var columns [][]*result.Scenario
 	for i := range run.Models {
-		if scenarios := Of(run, run.Models[i].Name); len(scenarios) > 0 {
+		if scenarios := ofModel(run, run.Models[i].Name); len(scenarios) > 0 {
 			models = append(models, &run.Models[i])
 			columns = append(columns, scenarios)
 		}
