@@ -111,7 +111,9 @@ func (t *terminal) meanMove(rows []baseline.Row, model string) {
 	var first, before, after []stats.Count
 	for _, r := range rows {
 		if r.Model == model && r.Before.Trials > 0 {
-			first, before, after = append(first, r.First), append(before, r.Before), append(after, r.After)
+			first = append(first, r.First)
+			before = append(before, r.Before)
+			after = append(after, r.After)
 		}
 	}
 	if len(after) < 2 || slices.Equal(before, after) {

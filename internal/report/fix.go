@@ -86,7 +86,8 @@ func (t *terminal) target(target *wording.Target) {
 	t.lines(indent, "What moves the hit rate, from "+score(target.Findings[0].Before)+":")
 	var rows [][]string
 	for _, f := range target.Findings {
-		rows = append(rows, []string{points(f.Pair), fraction(f.After.Hits, f.After.Trials), direction(f.Change), text.Line(text.Clip(f.What, 140))})
+		what := text.Line(text.Clip(f.What, 140))
+		rows = append(rows, []string{points(f.Pair), fraction(f.After.Hits, f.After.Trials), direction(f.Change), what})
 	}
 	t.columns(indent+"  ", ">><<", rows)
 }
@@ -115,12 +116,14 @@ func (t *terminal) candidates(list []wording.Candidate) {
 func (t *terminal) proof(p *wording.Proof) {
 	t.gap()
 	t.printf("The wording under test (about %+d tokens in each request):\n", p.Tokens)
+	side := func(colour style, sign, words string) {
+		wrapped := text.Wrap(text.Safe(words), t.Width-len(indent)-len(sign))
+		t.printf("%s\n", t.paint(colour, text.Indent(wrapped, indent+sign)))
+	}
 	for i, change := range p.Wording {
 		t.lines(indent, text.Line(change.Subject()))
-		for j, words := range []string{p.Replaced[i], change.Text} {
-			wrapped := text.Indent(text.Wrap(text.Safe(words), t.Width-len(indent)-4), indent+[]string{"  - ", "  + "}[j])
-			t.printf("%s\n", t.paint([]style{red, green}[j], wrapped))
-		}
+		side(red, "  - ", p.Replaced[i])
+		side(green, "  + ", change.Text)
 	}
 	rows := [][]string{{"On fresh trials", "before", "after", ""}}
 	for i, row := range slices.Concat(p.Targets, p.Others) {

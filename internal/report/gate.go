@@ -142,7 +142,8 @@ func gateFacts(run *result.Run) []gateFact {
 		add("Would catch", catches(c.Catches), model)
 	}
 	worse := func(s result.Scenario) bool { return s.Gate != nil && s.Gate.Status == result.StatusWorse }
-	if slices.ContainsFunc(run.Scenarios, worse) || slices.ContainsFunc(checks, func(c result.GateCheck) bool { return c.Lost }) {
+	lost := func(c result.GateCheck) bool { return c.Lost }
+	if slices.ContainsFunc(run.Scenarios, worse) || slices.ContainsFunc(checks, lost) {
 		add("Next", `undo the edit, or accept the loss with "mcprove baseline"`, "")
 	}
 	return facts

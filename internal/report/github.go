@@ -61,20 +61,23 @@ func Annotations(run *result.Run) []Annotation {
 const shownAnnotations = 10
 
 var (
-	dataEscapes     = []string{"%", "%25", "\r", "%0D", "\n", "%0A"}
-	escapeData      = strings.NewReplacer(dataEscapes...).Replace
-	escapeProperty  = strings.NewReplacer(slices.Concat(dataEscapes, []string{":", "%3A", ",", "%2C"})...).Replace
-	annotationLevel = map[bool]string{false: "error", true: "warning"}
+	dataEscapes    = []string{"%", "%25", "\r", "%0D", "\n", "%0A"}
+	escapeData     = strings.NewReplacer(dataEscapes...).Replace
+	escapeProperty = strings.NewReplacer(slices.Concat(dataEscapes, []string{":", "%3A", ",", "%2C"})...).Replace
 )
 
 // WorkflowCommands returns the lines that make GitHub show the annotations.
 // Their files are named from root, the top of the repository.
 func WorkflowCommands(list []Annotation, root string) string {
 	var b strings.Builder
-	count := map[bool]int{}
+	count := map[string]int{}
 	for _, a := range list {
-		count[a.Warning]++
-		if count[a.Warning] > shownAnnotations {
+		level := "error"
+		if a.Warning {
+			level = "warning"
+		}
+		count[level]++
+		if count[level] > shownAnnotations {
 			continue
 		}
 		properties := ""
@@ -89,7 +92,7 @@ func WorkflowCommands(list []Annotation, root string) string {
 		}
 		properties += "title=" + escapeProperty(text.Clip(text.Line(a.Title), 250))
 		message := escapeData(text.Clip(text.Safe(a.Message), 4000))
-		fmt.Fprintf(&b, "::%s%s\n", annotationLevel[a.Warning], text.Inert(" "+properties+"::"+message))
+		fmt.Fprintf(&b, "::%s%s\n", level, text.Inert(" "+properties+"::"+message))
 	}
 	return b.String()
 }

@@ -87,8 +87,7 @@ func markFailure(f result.Failure) (want, got marked) {
 		}
 	}
 	if isQuoted(f.Want) && isQuoted(f.Got) {
-		want, got = markChanges(f.Want, f.Got)
-		return want, got
+		return markChanges(f.Want, f.Got)
 	}
 	return marked{text.Visible(f.Want)}, marked{text.Visible(f.Got)}
 }
