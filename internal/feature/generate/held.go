@@ -23,14 +23,14 @@ var fieldName = text.Pattern(`^[a-z][A-Za-z_]*$`)
 
 // held returns checks that every run met and that do not hang on the server's
 // data: the shape of the reply, and an argument that comes back in it.
-func (t *trial) held(h *history, written *jsonval.Object) []scenario.Assertion {
-	return append(t.shape(h), t.echo(h, written)...)
+func (v *variation) held(h *history, written *jsonval.Object) []scenario.Assertion {
+	return append(v.shape(h), v.echo(h, written)...)
 }
 
 // always reports whether a test holds of each run's arguments and reply.
-func (t *trial) always(h *history, test func(args *jsonval.Object, r *reply.Reply) bool) bool {
+func (v *variation) always(h *history, test func(args *jsonval.Object, r *reply.Reply) bool) bool {
 	for _, run := range h.runs {
-		if !test(run.Arguments(), run.Reply(t.call)) {
+		if !test(run.Arguments(), run.Reply(v.call)) {
 			return false
 		}
 	}
@@ -38,15 +38,15 @@ func (t *trial) always(h *history, test func(args *jsonval.Object, r *reply.Repl
 }
 
 // shape asserts the type and keys of a JSON reply, unless an outputSchema does or it is a file's content.
-func (t *trial) shape(h *history) []scenario.Assertion {
-	tool := t.call.Tool
-	if tool.Raw.Has("outputSchema") || slices.ContainsFunc(t.call.Fields(), tool.TakesFile) {
+func (v *variation) shape(h *history) []scenario.Assertion {
+	tool := v.call.Tool
+	if tool.Raw.Has("outputSchema") || slices.ContainsFunc(v.call.Fields(), tool.TakesFile) {
 		return nil
 	}
-	first := h.replies(t.call)[0].Value()
+	first := h.replies(v.call)[0].Value()
 	kind := jsonval.Type(first)
 	isKind := func(_ *jsonval.Object, r *reply.Reply) bool { return jsonval.Type(r.Value()) == kind }
-	if kind != "object" && kind != "array" || !t.always(h, isKind) {
+	if kind != "object" && kind != "array" || !v.always(h, isKind) {
 		return nil
 	}
 	var keys []any
@@ -54,7 +54,7 @@ func (t *trial) shape(h *history) []scenario.Assertion {
 		words := text.Words(key)
 		optional := slices.Contains(words, "next") || slices.Contains(words, "cursor")
 		hasKey := func(_ *jsonval.Object, r *reply.Reply) bool { return jsonval.AsObject(r.Value()).Has(key) }
-		if fieldName().MatchString(key) && !optional && t.always(h, hasKey) {
+		if fieldName().MatchString(key) && !optional && v.always(h, hasKey) {
 			keys = append(keys, key)
 		}
 	}
@@ -67,8 +67,8 @@ func (t *trial) shape(h *history) []scenario.Assertion {
 }
 
 // echo asserts the first argument that comes back. written holds the arguments as the file has them.
-func (t *trial) echo(h *history, written *jsonval.Object) []scenario.Assertion {
-	for _, f := range t.call.Fields() {
+func (v *variation) echo(h *history, written *jsonval.Object) []scenario.Assertion {
+	for _, f := range v.call.Fields() {
 		s, isText := f.Value.(string)
 		if !isText && jsonval.Type(f.Value) != "number" || len(s) > longestEcho {
 			continue
@@ -79,14 +79,14 @@ func (t *trial) echo(h *history, written *jsonval.Object) []scenario.Assertion {
 				sent, _ := sample.Get(args, f.Path)
 				return jsonval.Equal(jsonval.AsObject(r.Value()).Get(key), sent)
 			}
-			if (key == f.Name || t.call.Linked(f.Path)) && t.always(h, comesBack) {
+			if (key == f.Name || v.call.Linked(f.Path)) && v.always(h, comesBack) {
 				path := jsonval.Path{key}.String()
 				return []scenario.Assertion{{Type: "equals", Path: path, Expected: jsonval.Marshal(expected)}}
 			}
 		}
 		literal, _ := expected.(string)
 		inText := func(_ *jsonval.Object, r *reply.Reply) bool { return strings.Contains(r.Text(), literal) }
-		if len(literal) >= shortestEcho && f.Guessed && !vars.Has(literal) && t.always(h, inText) {
+		if len(literal) >= shortestEcho && f.Guessed && !vars.Has(literal) && v.always(h, inText) {
 			return []scenario.Assertion{{Type: "contains-text", Expected: jsonval.Marshal(literal)}}
 		}
 	}

@@ -127,9 +127,10 @@ func (g *generator) getAll(ctx context.Context, offerings []offering) []Scenario
 func (g *generator) get(ctx context.Context, o offering) (scenario.Step, verdict) {
 	succeeds := verdict{assertions: []scenario.Assertion{noError}}
 	survives := verdict{assertions: []scenario.Assertion{wellFormed}}
-	if g.Server == nil && o.guessed {
+	switch {
+	case g.Server == nil && o.guessed:
 		return o.steps[0], survives
-	} else if g.Server == nil {
+	case g.Server == nil:
 		return o.steps[0], succeeds
 	}
 	g.Progress("trying " + o.name)

@@ -32,17 +32,17 @@ func (g *generator) write(t *plan.Tool) error {
 	f := File{Name: t.Name, Comment: strings.TrimSuffix(brief(t.Name+": "+sentence), ":")}
 	works := false
 	why := ""
-	for _, trial := range g.variations(t) {
-		written, v := g.render(trial)
+	for _, v := range g.variations(t) {
+		written, judged := g.render(v)
 		f.Scenarios = append(f.Scenarios, written)
-		if v.fault != "" {
-			g.suite.Findings = append(g.suite.Findings, Finding{Name: trial.name, Problem: brief(v.fault)})
+		if judged.fault != "" {
+			g.suite.Findings = append(g.suite.Findings, Finding{Name: v.name, Problem: brief(judged.fault)})
 		}
-		works = works || v.works
-		if v.works && trial.call.NeedsCleanData() && !slices.Contains(g.onlyOnce, t.Name) {
+		works = works || judged.works
+		if judged.works && v.call.NeedsCleanData() && !slices.Contains(g.onlyOnce, t.Name) {
 			g.onlyOnce = append(g.onlyOnce, t.Name)
 		}
-		why = cmp.Or(why, v.fault, v.skip, trial.skip, strings.TrimPrefix(v.note, "seen: "))
+		why = cmp.Or(why, judged.fault, judged.skip, v.skip, strings.TrimPrefix(judged.note, "seen: "))
 	}
 	g.suite.Tools = append(g.suite.Tools, t.Name)
 	if t.MayWrite && (!g.AllowWrites || g.Server == nil) {
@@ -64,61 +64,61 @@ func newScenario(s *scenario.Scenario, comments suite.Comments) Scenario {
 	return Scenario{Name: secret.Redact(s.Name), YAML: []byte(secret.Redact(string(suite.YAML(s, comments))))}
 }
 
-// render returns a trial as a scenario.
-func (g *generator) render(t *trial) (Scenario, verdict) {
-	h := g.history[t.call.ChainKey()]
-	teardown := slices.DeleteFunc(t.call.Cleanup(), func(step *plan.Call) bool {
+// render returns a variation as a scenario.
+func (g *generator) render(v *variation) (Scenario, verdict) {
+	h := g.history[v.call.ChainKey()]
+	teardown := slices.DeleteFunc(v.call.Cleanup(), func(step *plan.Call) bool {
 		failed := func(r *reply.Reply) bool { return !g.plan.Worked(step, r) }
 		return h == nil || slices.ContainsFunc(h.replies(step), failed)
 	})
-	s := t.call.Scenario(teardown)
-	s.Name = t.name
+	s := v.call.Scenario(teardown)
+	s.Name = v.name
 	own := &s.Steps[0]
-	v := g.judge(t, h, jsonval.AsObject(jsonval.Of(own.Arguments)))
-	own.Assertions = v.assertions
-	comments := suite.Comments{"tools[0].arguments": t.guessed(), "tools[0].assertions": v.comment()}
+	judged := g.judge(v, h, jsonval.AsObject(jsonval.Of(own.Arguments)))
+	own.Assertions = judged.assertions
+	comments := suite.Comments{"tools[0].arguments": v.guessed(), "tools[0].assertions": judged.comment()}
 
-	for i, step := range t.call.Steps()[:len(s.Setup)] {
+	for i, step := range v.call.Steps()[:len(s.Setup)] {
 		switch {
-		case h == nil || outcomes(h.replies(step), result.Success):
-		case outcomes(h.replies(step), answered...):
+		case h == nil || allEndedIn(h.replies(step), result.Success):
+		case allEndedIn(h.replies(step), answered...):
 			s.Setup[i].Assertions = []scenario.Assertion{wellFormed}
 			comments[fmt.Sprintf("setup[%d].assertions", i)] = "an earlier run may have done this"
-		case v.fault == "":
-			v.skip = cmp.Or(v.skip, "the call to "+step.Tool.Name+" does not work in every run")
+		case judged.fault == "":
+			judged.skip = cmp.Or(judged.skip, "the call to "+step.Tool.Name+" does not work in every run")
 		}
 	}
-	s.Skip = brief(cmp.Or(t.skip, v.skip))
-	if t.claim == refuses {
+	s.Skip = brief(cmp.Or(v.skip, judged.skip))
+	if v.claim == refuses {
 		s.Tags = []string{"invalid-input"}
 		s.NoGolden = true // the wording of a refusal is the validation library's
-	} else if h.varies(t.call) {
+	} else if h.varies(v.call) {
 		s.NoGolden = true
 		comments["golden"] = "the reply differs from run to run"
 	}
 	// It has worked in two processes, so a new one is all that it needs to work again.
-	if t.call.OnlyOnce() && g.Scratch && v.works && v.note == "" {
+	if v.call.OnlyOnce() && g.Scratch && judged.works && judged.note == "" {
 		s.Isolate = new(true)
 		comments["isolate"] = "what it makes can be made only once"
 	}
-	return newScenario(&s, comments), v
+	return newScenario(&s, comments), judged
 }
 
 // guessed returns the comment that names the arguments for which nobody vouches.
-func (t *trial) guessed() string {
+func (v *variation) guessed() string {
 	var places []string
-	for _, f := range t.call.Guesses() {
+	for _, f := range v.call.Guesses() {
 		// The value that a scenario is about was chosen, not guessed.
-		base, _ := sample.Get(t.call.Original().Args, f.Path)
-		chosen := f.Name == t.field && !strings.Contains(t.name, ": with ") && !jsonval.Equal(base, f.Value)
+		base, _ := sample.Get(v.call.Original().Args, f.Path)
+		chosen := f.Name == v.field && !strings.Contains(v.name, ": with ") && !jsonval.Equal(base, f.Value)
 		if !chosen {
 			places = append(places, plan.Label(f.Path))
 		}
 	}
 	switch {
-	case len(places) == 0 || t.claim == refuses:
+	case len(places) == 0 || v.claim == refuses:
 		return ""
-	case t.call.ByModel:
+	case v.call.ByModel:
 		return "model-written: " + text.List(places, 4)
 	}
 	return "guessed: " + text.List(places, 4)
@@ -135,7 +135,7 @@ func (v verdict) comment() string {
 // varies reports whether the replies to a call differed in a way that a golden
 // file cannot mask: JSON in its number of lines or records, and prose in anything.
 func (h *history) varies(c *plan.Call) bool {
-	if h == nil || !outcomes(h.replies(c), result.Success) {
+	if h == nil || !allEndedIn(h.replies(c), result.Success) {
 		return false
 	}
 	var forms []string

@@ -12,39 +12,37 @@ import (
 // deepest is the longest path at which optional keys are added.
 const deepest = 4
 
-// mostVariants bounds the optional keys that are added for one tool.
-const mostVariants = 500
+// mostOrigins bounds the optional keys that are added for one tool.
+const mostOrigins = 500
 
 type varier struct {
 	*generator
-	tool   *plan.Tool
-	trials []*trial
-	calls  map[string]bool
-	names  map[string]bool
+	tool  *plan.Tool
+	made  []*variation
+	calls map[string]bool
+	names map[string]bool
 }
 
-// variations returns the trials of a tool: variations of its best call, each once.
-func (g *generator) variations(t *plan.Tool) []*trial {
+// variations returns those of a tool's best call, each once.
+func (g *generator) variations(t *plan.Tool) []*variation {
 	p := &varier{generator: g, tool: t, calls: map[string]bool{}, names: map[string]bool{}}
 	p.basic()
-	variants := p.variants()
-	for _, h := range variants {
-		if g.Coverage >= Full {
-			p.choices(h)
+	origins := p.origins()
+	for _, from := range origins {
+		p.choices(from)
+	}
+	if g.Coverage >= EdgeCases {
+		for _, from := range origins {
+			p.edges(from)
 		}
 	}
-	for _, h := range variants {
-		if g.Coverage >= EdgeCases {
-			p.edges(h)
-		}
-	}
-	return p.trials
+	return p.made
 }
 
 func (p *varier) add(name string, c *plan.Call, want claim, field string) {
-	t := newTrial(name, c)
+	v := newVariation(name, c)
 	key := jsonval.Key(c.Args)
-	if p.calls[key] || p.names[name] || c.Valid() == (want == refuses) || t.skip != "" && len(p.trials) > 0 {
+	if p.calls[key] || p.names[name] || c.Valid() == (want == refuses) || v.skip != "" && len(p.made) > 0 {
 		return
 	}
 	// A refusal proves nothing where good input is refused too.
@@ -56,14 +54,14 @@ func (p *varier) add(name string, c *plan.Call, want claim, field string) {
 	if want == succeeds && field != "" && inDoubt {
 		want = survives
 	}
-	t.claim = want
-	t.field = field
+	v.claim = want
+	v.field = field
 	if p.tool.Widens(field) && c.Args.Get(field) != false {
-		t.skip = "this may reach beyond the suite's own data; remove this line to run it"
+		v.skip = "this may reach beyond the suite's own data; remove this line to run it"
 	}
 	p.calls[key] = true
 	p.names[name] = true
-	p.trials = append(p.trials, t)
+	p.made = append(p.made, v)
 }
 
 func (p *varier) basic() {
@@ -80,7 +78,7 @@ func (p *varier) basic() {
 			p.add("example "+example.Example, example, promise(example), "")
 		}
 	}
-	if len(p.trials) == 0 {
+	if len(p.made) == 0 {
 		typical := t.Base
 		_, stated := t.Schema.Optional(t.Base.Args)
 		for _, key := range stated {
@@ -97,7 +95,7 @@ func (p *varier) basic() {
 		p.add("minimal arguments", minimal, promise(minimal), "")
 	}
 	p.add("arguments that work", t.Base, promise(t.Base), "")
-	isFault := func(a plan.Attempt) bool { return newTrial("", a.Call).fault(a.Reply) != "" }
+	isFault := func(a plan.Attempt) bool { return newVariation("", a.Call).fault(a.Reply) != "" }
 	if at := slices.IndexFunc(t.Failures, isFault); at >= 0 {
 		p.add("other arguments", t.Failures[at].Call, survives, "")
 	}
@@ -106,25 +104,25 @@ func (p *varier) basic() {
 	}
 }
 
-// variant is a call, and the fields in it that no earlier variant had.
-type variant struct {
+// origin is a call that is varied, and the fields in it that no earlier origin had.
+type origin struct {
 	call   *plan.Call
 	added  jsonval.Path
 	fields []sample.Field
 }
 
-// variants returns the base, and the base with each optional parameter in turn.
-func (p *varier) variants() []variant {
+// origins returns the base, and the base with each optional parameter in turn. Basic coverage has none.
+func (p *varier) origins() []origin {
 	if p.Coverage == Basic {
 		return nil
 	}
-	var variants []variant
+	var origins []origin
 	var visit func(c *plan.Call, added jsonval.Path)
 	visit = func(c *plan.Call, added jsonval.Path) {
 		fields := slices.DeleteFunc(c.Fields(), func(f sample.Field) bool {
 			return !plan.Within(f.Path, added) || slices.ContainsFunc(f.Path, isLaterItem)
 		})
-		variants = append(variants, variant{c, added, fields})
+		origins = append(origins, origin{c, added, fields})
 		if added == nil {
 			fields = append([]sample.Field{{Node: p.tool.Schema, Value: c.Args}}, fields...)
 		}
@@ -132,7 +130,7 @@ func (p *varier) variants() []variant {
 			if o := jsonval.AsObject(f.Value); o != nil && len(f.Path) < deepest {
 				keys, _ := f.Optional(o)
 				for _, key := range keys {
-					if len(variants) >= mostVariants {
+					if len(origins) >= mostOrigins {
 						return
 					}
 					if more := c.Adding(f.Path, key); more != nil {
@@ -143,7 +141,7 @@ func (p *varier) variants() []variant {
 		}
 	}
 	visit(p.tool.Base, nil)
-	return variants
+	return origins
 }
 
 func isLaterItem(step any) bool {
@@ -151,17 +149,17 @@ func isLaterItem(step any) bool {
 	return i > 0
 }
 
-func (p *varier) choices(h variant) {
-	for _, f := range h.fields {
+func (p *varier) choices(from origin) {
+	for _, f := range from.fields {
 		for _, v := range f.Choices() {
-			p.add(plan.Label(f.Path)+" = "+text.Clip(plainText(v), 60), h.call.With(f.Path, v), succeeds, f.Name)
+			p.add(plan.Label(f.Path)+" = "+text.Clip(plainText(v), 60), from.call.With(f.Path, v), succeeds, f.Name)
 		}
 	}
-	if h.added != nil && len(h.fields) > 0 {
-		doubtful := slices.ContainsFunc(h.fields, func(f sample.Field) bool {
-			return f.Guessed && (jsonval.Type(f.Value) == "string" || h.call.Picks(f))
+	if from.added != nil && len(from.fields) > 0 {
+		doubtful := slices.ContainsFunc(from.fields, func(f sample.Field) bool {
+			return f.Guessed && (jsonval.Type(f.Value) == "string" || from.call.Picks(f))
 		})
-		p.add("with "+plan.Label(h.added), h.call, succeedsIf(!doubtful), h.fields[0].Name)
+		p.add("with "+plan.Label(from.added), from.call, succeedsIf(!doubtful), from.fields[0].Name)
 	}
 }
 
@@ -172,28 +170,28 @@ func plainText(v any) string {
 	return jsonval.String(v)
 }
 
-func (p *varier) edges(h variant) {
-	for _, f := range h.fields {
-		name, picks := plan.Label(f.Path), h.call.Picks(f)
+func (p *varier) edges(from origin) {
+	for _, f := range from.fields {
+		name, picks := plan.Label(f.Path), from.call.Picks(f)
 		valid, invalid := f.Edges()
 		for _, edge := range valid {
-			if !h.call.MayAim(f, edge.Value) {
-				sure := edge.Promised && !picks && (h.added == nil || jsonval.Type(f.Value) == "number")
-				p.add(name+" "+edge.Label, h.call.With(f.Path, edge.Value), succeedsIf(sure), f.Name)
+			if !from.call.MayAim(f, edge.Value) {
+				sure := edge.Promised && !picks && (from.added == nil || jsonval.Type(f.Value) == "number")
+				p.add(name+" "+edge.Label, from.call.With(f.Path, edge.Value), succeedsIf(sure), f.Name)
 			}
 		}
-		if unknown, ok := f.Node.Value(); ok && !p.tool.Writes() && f.Guessed && h.call.Linked(f.Path) {
-			p.add(name+" unknown", h.call.With(f.Path, unknown), survives, f.Name)
+		if unknown, ok := f.Node.Value(); ok && !p.tool.Writes() && f.Guessed && from.call.Linked(f.Path) {
+			p.add(name+" unknown", from.call.With(f.Path, unknown), survives, f.Name)
 		}
 		if key, ok := f.Path[len(f.Path)-1].(string); ok && f.Required {
 			parent := f.Path[:len(f.Path)-1]
-			holder, _ := sample.Get(h.call.Args, parent)
-			without := sample.Set(h.call.Args, parent, jsonval.AsObject(holder).Without(key))
-			p.add("refuses a call without "+name, h.call.WithArgs(jsonval.AsObject(without)), refuses, f.Name)
+			holder, _ := sample.Get(from.call.Args, parent)
+			without := sample.Set(from.call.Args, parent, jsonval.AsObject(holder).Without(key))
+			p.add("refuses a call without "+name, from.call.WithArgs(jsonval.AsObject(without)), refuses, f.Name)
 		}
 		for _, edge := range invalid {
-			if !h.call.MayAim(f, edge.Value) || !edge.Promised || len(f.Choices()) > 0 {
-				p.add("refuses "+name+" "+edge.Label, h.call.With(f.Path, edge.Value), refuses, f.Name)
+			if !from.call.MayAim(f, edge.Value) || !edge.Promised || len(f.Choices()) > 0 {
+				p.add("refuses "+name+" "+edge.Label, from.call.With(f.Path, edge.Value), refuses, f.Name)
 			}
 		}
 	}

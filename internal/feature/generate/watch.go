@@ -9,7 +9,7 @@ import (
 	"github.com/mcprove/mcprove/result"
 )
 
-// claim is what a trial may demand of a healthy server.
+// claim is what a variation may demand of a healthy server.
 type claim int
 
 const (
@@ -25,8 +25,8 @@ func succeedsIf(promised bool) claim {
 	return survives
 }
 
-// trial is a scenario in the making: one call, with its setup and cleanup.
-type trial struct {
+// variation is a scenario in the making: one call, with its setup and cleanup.
+type variation struct {
 	name  string
 	call  *plan.Call
 	claim claim
@@ -34,15 +34,15 @@ type trial struct {
 	skip  string
 }
 
-func newTrial(name string, c *plan.Call) *trial {
-	t := &trial{name: c.Tool.Name + ": " + name, call: c}
+func newVariation(name string, c *plan.Call) *variation {
+	v := &variation{name: c.Tool.Name + ": " + name, call: c}
 	if c.Unsafe() != "" {
-		t.skip = "its schema demands a real address, or text that reads as a variable"
+		v.skip = "its schema demands a real address, or text that reads as a variable"
 	}
-	return t
+	return v
 }
 
-// history is the runs of one trial.
+// history is the runs of one variation.
 type history struct{ runs []*plan.Run }
 
 // replies returns what a step got in each run: nil where it was not sent.
@@ -54,25 +54,25 @@ func (h *history) replies(step *plan.Call) []*reply.Reply {
 	return replies
 }
 
-// watch runs each of a tool's trials that has had fewer runs than times.
+// watch runs each of a tool's variations that has had fewer runs than times.
 func (g *generator) watch(ctx context.Context, t *plan.Tool, times int, writes bool) {
-	for _, trial := range g.variations(t) {
-		if trial.skip != "" || trial.call.NeedsWrites() && !writes || g.plan.Err() != nil || ctx.Err() != nil {
+	for _, v := range g.variations(t) {
+		if v.skip != "" || v.call.NeedsWrites() && !writes || g.plan.Err() != nil || ctx.Err() != nil {
 			continue
 		}
-		key := trial.call.ChainKey()
+		key := v.call.ChainKey()
 		if g.history[key] == nil {
 			g.history[key] = &history{}
 		}
 		h := g.history[key]
-		if len(h.runs) >= times || slices.ContainsFunc(h.replies(trial.call), tooCostlyToRepeat) {
+		if len(h.runs) >= times || slices.ContainsFunc(h.replies(v.call), tooCostlyToRepeat) {
 			continue
 		}
-		g.Progress("watching " + trial.name)
+		g.Progress("watching " + v.name)
 		if g.Isolate && times > 1 {
 			g.Server.Renew()
 		}
-		h.runs = append(h.runs, g.plan.Perform(ctx, trial.call))
+		h.runs = append(h.runs, g.plan.Perform(ctx, v.call))
 	}
 }
 
