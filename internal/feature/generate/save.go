@@ -126,15 +126,15 @@ type Writer struct {
 
 // Writer starts a suite. tools holds the names of all tools that the server has. The caller must Close it.
 func (f *Folder) Writer(mode Mode, tools []string) *Writer {
-	names := append(slices.Clone(tools), "no-tool", resourcesFile, promptsFile)
+	names := append(slices.Clone(tools), noToolFile, resourcesFile, promptsFile)
 	return &Writer{folder: f, mode: mode, stems: fileStems(names)}
 }
 
 // Write writes one file.
 func (w *Writer) Write(generated File) error {
 	name := w.stems[generated.Name]
-	if tool, ok := strings.CutSuffix(generated.Name, ".prompts"); ok && name == "" {
-		name = w.stems[tool] + ".prompts"
+	if tool, ok := strings.CutSuffix(generated.Name, promptsSuffix); ok && name == "" {
+		name = w.stems[tool] + promptsSuffix
 	}
 	return w.folder.save(name, generated, w.mode, &w.saved)
 }
