@@ -87,7 +87,7 @@ type Generated struct {
 
 // Write generates the suite into a folder.
 func (g *Generator) Write(ctx context.Context, dir string, mode generate.Mode) (*Generated, error) {
-	folder, err := generate.OpenFolder(dir)
+	folder, err := generate.OpenFolder(dir, mode, g.Options.Catalog.Names())
 	if err != nil {
 		return nil, err
 	}
@@ -96,10 +96,9 @@ func (g *Generator) Write(ctx context.Context, dir string, mode generate.Mode) (
 		disconnect := o.Connect(g.host)
 		defer disconnect()
 	}
-	writer := folder.Writer(mode, o.Catalog.Names())
-	o.Finished = writer.Write
+	o.Finished = folder.Write
 	generated, err := generate.Generate(ctx, o)
-	saved, closeErr := writer.Close()
+	saved, closeErr := folder.Close()
 	if err := cmp.Or(err, closeErr); err != nil {
 		return nil, err
 	}

@@ -199,11 +199,10 @@ func TestARunThatIsCutOffKeepsItsFiles(t *testing.T) {
 	dir := t.TempDir()
 	write := func(parameter string, cutOff error) {
 		c := tools("get_a "+parameter, "get_b "+parameter)
-		folder, err := generate.OpenFolder(dir)
+		w, err := generate.OpenFolder(dir, generate.Refresh, c.Names()) // never closed, as after a kill
 		if err != nil {
 			t.Fatal(err)
 		}
-		w := folder.Writer(generate.Refresh, c.Names()) // never closed, as after a kill
 		finished := func(f generate.File) error { return errors.Join(w.Write(f), cutOff) }
 		if _, err := generate.Generate(t.Context(), generate.Options{Finished: finished, Options: plan.Options{Catalog: c}}); !errors.Is(err, cutOff) {
 			t.Fatal(err)

@@ -219,8 +219,7 @@ func TestModel(t *testing.T) {
 func TestFileNamesStayApartAndInside(t *testing.T) {
 	c, dir := tools("get_A", "get_a", "../up", "检索", "mcprove", "a.prompts", "a"), t.TempDir()
 	_, s := written(t, generate.Options{Options: plan.Options{Catalog: c}})
-	folder, _ := generate.OpenFolder(dir)
-	w := folder.Writer(generate.Refresh, c.Names())
+	w, _ := generate.OpenFolder(dir, generate.Refresh, c.Names())
 	for _, f := range s.Files {
 		if err := w.Write(f); err != nil {
 			t.Fatal(err)

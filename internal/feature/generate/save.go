@@ -2,8 +2,6 @@ package generate
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/base/file"
-	"github.com/mcprove/mcprove/internal/base/jsonval"
 	"github.com/mcprove/mcprove/internal/base/secret"
 	"github.com/mcprove/mcprove/internal/base/source"
 	"github.com/mcprove/mcprove/internal/base/text"
@@ -22,28 +19,10 @@ import (
 	"github.com/mcprove/mcprove/internal/format/suite"
 )
 
-// The hidden files beside a generated suite.
-const (
-	SchemaFile    = ".scenario.schema.json"
-	ledgerFile    = suite.LedgerFile
-	ledgerVersion = 1
-)
+// SchemaFile is the hidden file beside a generated suite by which editors check it.
+const SchemaFile = ".scenario.schema.json"
 
 const header = "# yaml-language-server: $schema=" + SchemaFile + "\n" + suite.GeneratedMark + "\n"
-
-// ledger remembers what was generated, so that an edit can be told from it, a
-// deletion included.
-type ledger struct {
-	Version int               `json:"version"`
-	Files   map[string]record `json:"files"`
-}
-
-type record struct {
-	Hash      string   `json:"sha256"` // of the file when it last held no edits
-	Scenarios []string `json:"scenarios"`
-	// Next is the hash of what was about to be written when a run ended.
-	Next string `json:"next,omitempty"`
-}
 
 // Mode says what becomes of a file that is already there.
 type Mode int
@@ -63,35 +42,40 @@ type Saved struct {
 	Added              int      // scenarios that Merge added
 }
 
-// Folder is the directory of a suite.
+// Folder is the directory of a suite. It takes each file as soon as that is whole.
 type Folder struct {
 	dir    string
+	mode   Mode
+	stems  map[string]string // by File.Name
 	ledger ledger
 	names  map[string][]string // the scenarios in each file
 	// unrecorded is set without a ledger. Only then does the header, which a copy has too, mark a file as generated.
 	unrecorded bool
+	saved      Saved
 }
 
-// OpenFolder reads what a directory holds. It need not exist.
-func OpenFolder(dir string) (*Folder, error) {
-	f := &Folder{dir: dir, ledger: ledger{ledgerVersion, map[string]record{}}, names: map[string][]string{}}
-	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return f, nil
-	} else if err == nil && !info.IsDir() {
+// OpenFolder reads what a directory holds. It need not exist. tools holds the names
+// of all tools that the server has. The caller must Close it.
+func OpenFolder(dir string, mode Mode, tools []string) (*Folder, error) {
+	info, statErr := os.Stat(dir)
+	if statErr == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file; --output takes a directory", dir)
 	}
-	path := filepath.Join(dir, ledgerFile)
-	data, err := file.ReadText(path, file.MaxData)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	known, err := readLedger(dir)
+	if err != nil {
 		return nil, err
-	} else if err == nil {
-		if err = json.Unmarshal(data, &f.ledger); f.ledger.Version > ledgerVersion {
-			return nil, file.Newer(path, f.ledger.Version, ledgerVersion)
-		} else if err != nil || f.ledger.Files == nil {
-			return nil, fmt.Errorf("%s is damaged; restore it, or delete it, after which every file counts as edited", path)
-		}
 	}
-	f.unrecorded = len(f.ledger.Files) == 0
+	f := &Folder{
+		dir:        dir,
+		mode:       mode,
+		stems:      fileStems(append(slices.Clone(tools), noToolFile, resourcesFile, promptsFile)),
+		ledger:     known,
+		names:      map[string][]string{},
+		unrecorded: len(known.Files) == 0,
+	}
+	if errors.Is(statErr, fs.ErrNotExist) {
+		return f, nil
+	}
 	var walker file.Walker
 	return f, walker.Walk(dir, f.scan)
 }
@@ -116,58 +100,29 @@ func (f *Folder) scan(path string, entry fs.DirEntry, err error) error {
 	return err
 }
 
-// Writer writes the files of one suite, each as soon as it is whole.
-type Writer struct {
-	folder *Folder
-	mode   Mode
-	stems  map[string]string
-	saved  Saved
-}
-
-// Writer starts a suite. tools holds the names of all tools that the server has. The caller must Close it.
-func (f *Folder) Writer(mode Mode, tools []string) *Writer {
-	names := append(slices.Clone(tools), noToolFile, resourcesFile, promptsFile)
-	return &Writer{folder: f, mode: mode, stems: fileStems(names)}
-}
-
-// Write writes one file.
-func (w *Writer) Write(generated File) error {
-	name := w.stems[generated.Name]
-	if tool, ok := strings.CutSuffix(generated.Name, promptsSuffix); ok && name == "" {
-		name = w.stems[tool] + promptsSuffix
+// stemOf returns the name of a generated file in the folder, less its extension.
+func (f *Folder) stemOf(generated File) string {
+	stem := f.stems[generated.Name]
+	if tool, ok := strings.CutSuffix(generated.Name, promptsSuffix); ok && stem == "" {
+		return f.stems[tool] + promptsSuffix
 	}
-	return w.folder.save(name, generated, w.mode, &w.saved)
+	return stem
 }
 
 // Close completes the ledger, and says what became of the files.
-func (w *Writer) Close() (*Saved, error) {
-	f, saved := w.folder, &w.saved
+func (f *Folder) Close() (*Saved, error) {
+	saved := &f.saved
 	if len(saved.Written)+len(saved.Unchanged)+len(saved.Kept) == 0 {
 		return saved, nil
 	}
-	current := slices.Collect(maps.Values(w.stems))
+	current := slices.Collect(maps.Values(f.stems))
 	for _, name := range slices.Sorted(maps.Keys(f.ledger.Files)) {
 		stem, _, _ := strings.Cut(name, ".")
 		if f.names[name] != nil && !slices.Contains(current, stem) {
 			saved.Stale = append(saved.Stale, filepath.Join(f.dir, name))
 		}
 	}
-	return saved, errors.Join(f.writeLedger(), file.Write(filepath.Join(f.dir, SchemaFile), guide.ScenarioSchema))
-}
-
-func (f *Folder) writeLedger() error {
-	return file.Write(filepath.Join(f.dir, ledgerFile), jsonval.Indent(jsonval.Of(jsonval.Marshal(f.ledger))))
-}
-
-// announce records a file before it is written, so that it is known as generated however the run ends.
-func (f *Folder) announce(name string, old []byte, next string) error {
-	entry := f.ledger.Files[name]
-	if hash(old) == entry.Next {
-		entry.Hash = entry.Next
-	}
-	entry.Next = next
-	f.ledger.Files[name] = entry
-	return f.writeLedger()
+	return saved, errors.Join(f.ledger.write(f.dir), file.Write(filepath.Join(f.dir, SchemaFile), guide.ScenarioSchema))
 }
 
 var (
@@ -180,17 +135,17 @@ func fileStems(names []string) map[string]string {
 	stems, taken := map[string]string{}, map[string]bool{}
 	for _, name := range names {
 		stem := strings.Trim(unportable().ReplaceAllString(secret.Redact(name), "-"), "-")
-		if stem = stem[:min(len(stem), 100)]; taken[strings.ToLower(stem)] || device().MatchString(stem) {
+		stem = stem[:min(len(stem), 100)]
+		if taken[strings.ToLower(stem)] || device().MatchString(stem) {
 			stem = strings.TrimPrefix(stem+"-"+hash([]byte(name))[:6], "-")
 		}
 		if stems[name] == "" {
-			stems[name], taken[strings.ToLower(stem)] = stem, true
+			stems[name] = stem
+			taken[strings.ToLower(stem)] = true
 		}
 	}
 	return stems
 }
-
-func hash(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // claim returns the name for a generated file, and what it holds now. A file
 // that a person wrote keeps its name.
@@ -208,66 +163,84 @@ func (f *Folder) claim(stem string) (name string, old []byte, err error) {
 	}
 }
 
-func (f *Folder) save(stem string, generated File, mode Mode, saved *Saved) error {
-	name, old, err := f.claim(stem)
+// Write writes one file, as far as the mode allows.
+func (f *Folder) Write(generated File) error {
+	name, old, err := f.claim(f.stemOf(generated))
 	if err != nil {
 		return err
 	}
-	path, was := filepath.Join(f.dir, name), f.ledger.Files[name]
+	path := filepath.Join(f.dir, name)
+	was := f.ledger.Files[name]
 	edited := old != nil && hash(old) != was.Hash && hash(old) != was.Next
-	data, now := []byte(header+"#\n# "+generated.Comment+"\n"), record{}
-	if mode == Merge {
-		now = record{Hash: was.Hash, Scenarios: was.Scenarios}
+	data, listed, added := f.compose(name, old, generated)
+	now := record{Hash: hash(data), Scenarios: listed}
+	if edited && f.mode == Merge {
+		now.Hash = was.Hash
+	}
+	switch {
+	case bytes.Equal(data, old):
+		f.saved.Unchanged = append(f.saved.Unchanged, path)
+		f.ledger.Files[name] = now
+	case added == 0:
+		f.saved.Unchanged = append(f.saved.Unchanged, path)
+	case edited && f.mode == Refresh:
+		f.saved.Kept = append(f.saved.Kept, path)
+	default:
+		if err := f.replace(name, old, data, now); err != nil {
+			return err
+		}
+		f.saved.Written = append(f.saved.Written, path)
+		f.saved.Added += added
+	}
+	return nil
+}
+
+// compose returns the new content of a file, and the scenarios that the ledger is to list
+// for it. Of those it has added the ones that are nowhere else in the folder.
+func (f *Folder) compose(name string, old []byte, generated File) (data []byte, listed []string, added int) {
+	data = []byte(header + "#\n# " + generated.Comment + "\n")
+	replaced := name
+	var earlier []string
+	if f.mode == Merge {
+		replaced = ""
+		earlier = f.ledger.Files[name].Scenarios
 		if old != nil {
-			data = slices.Clone(old)
+			data = old
 		}
 	}
-	added := 0
-	replaced := name
-	if mode == Merge {
-		replaced = ""
-	}
+	listed = slices.Clone(earlier)
 	for _, s := range generated.Scenarios {
-		if mode == Merge && slices.Contains(was.Scenarios, s.Name) {
+		if slices.Contains(earlier, s.Name) {
 			continue
 		}
-		now.Scenarios = append(now.Scenarios, s.Name)
+		listed = append(listed, s.Name)
 		if !f.holds(s.Name, replaced) {
 			data = slices.Concat(bytes.TrimSuffix(data, []byte("\n")), []byte("\n---\n"), s.YAML)
 			added++
 		}
 	}
-	if !edited || mode != Merge {
-		now.Hash = hash(data)
+	return data, listed, added
+}
+
+// replace writes a file with the line ends that it has, and enters it in the ledger.
+func (f *Folder) replace(name string, old, data []byte, entry record) error {
+	path := filepath.Join(f.dir, name)
+	if _, err := source.Parse(path, old); err != nil && f.mode == Merge {
+		return fmt.Errorf("cannot add to a file that does not load:\n%w", err)
 	}
-	switch {
-	case added == 0 || bytes.Equal(data, old):
-		saved.Unchanged = append(saved.Unchanged, path)
-		if !bytes.Equal(data, old) {
-			return nil
-		}
-	case edited && mode == Refresh:
-		saved.Kept = append(saved.Kept, path)
-		return nil
-	default:
-		if _, err := source.Parse(path, old); err != nil && mode == Merge {
-			return fmt.Errorf("cannot add to a file that does not load:\n%w", err)
-		}
-		if raw, _ := os.ReadFile(path); bytes.Contains(raw, []byte("\r\n")) {
-			data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
-		}
-		if err := f.announce(name, old, now.Hash); err != nil {
-			return err
-		}
-		if err := file.Write(path, data); err != nil {
-			return err
-		}
-		if mode != Merge {
-			f.names[name] = now.Scenarios
-		}
-		saved.Written, saved.Added = append(saved.Written, path), saved.Added+added
+	if raw, _ := os.ReadFile(path); bytes.Contains(raw, []byte("\r\n")) {
+		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
 	}
-	f.ledger.Files[name] = now
+	if err := f.ledger.announce(f.dir, name, old, entry.Hash); err != nil {
+		return err
+	}
+	if err := file.Write(path, data); err != nil {
+		return err
+	}
+	if f.mode != Merge {
+		f.names[name] = entry.Scenarios
+	}
+	f.ledger.Files[name] = entry
 	return nil
 }
 
