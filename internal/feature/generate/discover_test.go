@@ -21,7 +21,7 @@ import (
 func answering(text string) server { return func(string, *jsonval.Object) string { return text } }
 
 // scenarioOf returns the YAML of a tool's first scenario.
-func scenarioOf(s *generate.Suite, tool string) string {
+func scenarioOf(s *generated, tool string) string {
 	at := slices.IndexFunc(s.Files, func(f generate.File) bool { return f.Name == tool })
 	return string(s.Files[at].Scenarios[0].YAML)
 }

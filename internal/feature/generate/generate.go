@@ -45,10 +45,8 @@ type Options struct {
 	Finished func(File) error
 }
 
-// Suite is the outcome.
+// Suite sums up the files that were generated.
 type Suite struct {
-	Files []File
-
 	Tools     []string  // that have scenarios
 	Uncalled  []string  // that may write, and so were not called
 	Unproven  []Finding // that were called and never succeeded

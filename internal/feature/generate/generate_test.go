@@ -54,11 +54,23 @@ func tools(lines ...string) *catalog.Catalog {
 	return c
 }
 
+// generated is a suite with its files.
+type generated struct {
+	*generate.Suite
+	Files []generate.File
+}
+
 // written returns all that is generated, once the loader has accepted it.
-func written(t *testing.T, o generate.Options) (string, *generate.Suite) {
+func written(t *testing.T, o generate.Options) (string, *generated) {
 	t.Helper()
 	o.ReadOnly = append(o.ReadOnly, "get_*", "list_*", "search_*", "read_*")
-	s, err := generate.Generate(t.Context(), o)
+	s := &generated{}
+	o.Finished = func(f generate.File) error {
+		s.Files = append(s.Files, f)
+		return nil
+	}
+	var err error
+	s.Suite, err = generate.Generate(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)
 	}

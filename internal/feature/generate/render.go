@@ -53,9 +53,8 @@ func (g *generator) write(t *plan.Tool) error {
 	return g.finish(f)
 }
 
-// finish adds a file to the suite.
+// finish hands a file over.
 func (g *generator) finish(f File) error {
-	g.suite.Files = append(g.suite.Files, f)
 	g.suite.Scenarios += len(f.Scenarios)
 	return g.Finished(f)
 }
