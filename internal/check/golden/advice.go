@@ -170,7 +170,8 @@ func expiring(f *goldenFile, step *Step, now time.Time) string {
 	if found == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s holds %s, and will fail later; record with %s", f.path, text.List(found, 3), add.extending(f.masks()).flags())
+	return fmt.Sprintf("%s holds %s, and will fail later; record with %s",
+		f.path, text.List(found, 3), add.extending(f.masks()).flags())
 }
 
 func anyOfItsKind(run string) string {

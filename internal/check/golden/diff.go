@@ -205,7 +205,8 @@ func (d *differ) pairKeys(want, got *jsonval.Object, in scope) (renamed map[stri
 		if !found && want.Len() <= maxMasked {
 			keys := want.Keys()
 			i := slices.IndexFunc(keys, func(k string) bool { return isFree(k) && d.fits(k, key, keyScope(in)) })
-			if found = i >= 0; found {
+			found = i >= 0
+			if found {
 				stored = keys[i]
 			}
 		}

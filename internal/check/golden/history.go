@@ -276,10 +276,11 @@ func (h *History) set(v *variable) {
 		return
 	}
 	h.values[v.name] = append(h.values[v.name], v)
-	var ok bool
-	if v.text, ok = plainText(v.value); !ok {
+	written, ok := plainText(v.value)
+	if !ok {
 		return
 	}
+	v.text = written
 	h.byText[fold(v.text)] = append(h.byText[fold(v.text)], v)
 	if v.isArgument() {
 		return

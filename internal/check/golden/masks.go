@@ -70,7 +70,7 @@ func (m Masks) stored() *jsonval.Object {
 	return out
 }
 
-func distinct(fields []string) []string { return slices.Compact(slices.Sorted(slices.Values(fields))) }
+func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
 
 func formatTolerance(t float64) string {
 	return strings.Replace(strconv.FormatFloat(t, 'g', -1, 64), "e-0", "e-", 1)

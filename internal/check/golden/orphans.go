@@ -52,8 +52,8 @@ func (s *Store) Orphans(l Loaded) []Orphan {
 			continue
 		}
 		from, name := f.Str("source"), f.Str("scenarioName")
-		_, gone := os.Stat(filepath.Join(s.Dir, from))
-		if from == "" && (l.Whole || named[name]) || from != "" && (gone != nil || sources[from]) {
+		_, statErr := os.Stat(filepath.Join(s.Dir, from))
+		if from == "" && (l.Whole || named[name]) || from != "" && (statErr != nil || sources[from]) {
 			orphans = append(orphans, Orphan{Path: path, Scenario: name, Unloaded: !named[name], Masks: f.masks().flags()})
 		}
 	}

@@ -125,7 +125,8 @@ func (s *Store) replace(rec *Recording, old *goldenFile, step *Step, r *reply.Re
 	case old == nil:
 	case old.Object == nil:
 		var warning string
-		if had, warning = salvage(old.path); warning != "" {
+		had, warning = salvage(old.path)
+		if warning != "" {
 			rec.Warnings = append(rec.Warnings, warning)
 		}
 	default:
@@ -142,7 +143,8 @@ func (s *Store) replace(rec *Recording, old *goldenFile, step *Step, r *reply.Re
 	}
 	f.Set("reply", masked)
 
-	if plain, hashed, _ := names(step); old != nil && (filepath.Base(old.path) == plain || filepath.Base(old.path) == hashed) {
+	plain, hashed, _ := names(step)
+	if old != nil && (filepath.Base(old.path) == plain || filepath.Base(old.path) == hashed) {
 		f.path = old.path
 		return f, write(rec, f, &rec.Changed)
 	}

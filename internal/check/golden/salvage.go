@@ -27,7 +27,8 @@ func salvage(path string) (masks Masks, warning string) {
 	case len(read) < 2:
 		return masks, path + " could not be read, so it may have lost --exact, --fuzzy-match, --keep, --any-order or --tolerance"
 	case read[0].flags() != read[1].flags():
-		return masks, fmt.Sprintf("the sides of the conflict in %s had different masks; those of both were taken: %s", path, masks.flags())
+		return masks, fmt.Sprintf("the sides of the conflict in %s had different masks; those of both were taken: %s",
+			path, masks.flags())
 	}
 	return masks, ""
 }

@@ -28,7 +28,7 @@ func (s *Store) findRedacted(step *Step) *goldenFile {
 			continue
 		}
 		scenarioName, toolName := f.Str("scenarioName"), f.Str("toolName")
-		plain, hashed, _ := fileNames(scenarioName+"__"+toolName, step.number())
+		plain, hashed, _ := fileNames(scenarioName, toolName, step.number())
 		if secret.Matches(scenarioName, step.Scenario.Name) && secret.Matches(toolName, step.step().Target()) &&
 			slices.Contains([]string{plain, hashed}, filepath.Base(path)) && s.mayOwn(step, f) {
 			return f
@@ -66,7 +66,7 @@ func (s *Store) redactedFiles() []string {
 // returns the files that it changed.
 func (s *Store) MaskSecrets(secrets *secret.Set) (changed []string, err error) {
 	s.mu.Lock()
-	paths := slices.Compact(slices.Sorted(slices.Values(s.recorded)))
+	paths := distinct(s.recorded)
 	s.recorded = nil
 	s.mu.Unlock()
 	if secrets.Len() == 0 {

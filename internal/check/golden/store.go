@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -48,10 +49,12 @@ type Store struct {
 // names returns the file name that mcptest would give a step, with the step's
 // number if it is a repeat, and the name with a hash that no other step shares.
 func names(step *Step) (plain, hashed string, lossless bool) {
-	return fileNames(step.Secrets.Own.Redact(step.Scenario.Name)+"__"+step.Secrets.Own.Redact(step.step().Target()), step.number())
+	own := step.Secrets.Own
+	return fileNames(own.Redact(step.Scenario.Name), own.Redact(step.step().Target()), step.number())
 }
 
-func fileNames(name string, repeat int) (plain, hashed string, lossless bool) {
+func fileNames(scenarioName, toolName string, repeat int) (plain, hashed string, lossless bool) {
+	name := scenarioName + "__" + toolName
 	lossless = true
 	var b strings.Builder
 	for _, r := range name {
@@ -67,7 +70,8 @@ func fileNames(name string, repeat int) (plain, hashed string, lossless bool) {
 		number = "." + strconv.Itoa(repeat)
 	}
 	sum := sha256.Sum256([]byte(name))
-	return b.String() + number + suffix, fmt.Sprintf("%.*s%s.%x%s", maxName, b.String(), number, sum[:4], suffix), lossless && b.Len() <= maxName
+	hashed = fmt.Sprintf("%.*s%s.%x%s", maxName, b.String(), number, sum[:4], suffix)
+	return b.String() + number + suffix, hashed, lossless && b.Len() <= maxName
 }
 
 // find returns a step's file, or nil. A file says whose it is, so a name never
@@ -87,19 +91,20 @@ func (s *Store) find(step *Step) (*goldenFile, error) {
 }
 
 func (s *Store) findNamed(step *Step, scenarioName, toolName string) (*goldenFile, error) {
-	plain, hashed, _ := fileNames(scenarioName+"__"+toolName, step.number())
-	shared := strings.Replace(plain, fmt.Sprintf(".%d%s", step.number(), suffix), suffix, 1) // mcptest has one file for all repeats
-	for i, name := range []string{hashed, plain, shared} {
+	plain, hashed, _ := fileNames(scenarioName, toolName, step.number())
+	shared, _, _ := fileNames(scenarioName, toolName, 0) // mcptest has one file for all repeats
+	for _, name := range slices.Compact([]string{hashed, plain, shared}) {
 		path := filepath.Join(s.Dir, name)
-		if len(name) > 255 || i == 2 && shared == plain {
+		if len(name) > 255 {
 			continue
 		}
 		f, err := readFile(path)
+		isOwn := name == hashed || name == plain
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return &goldenFile{path: path}, err
-		case f.Str("scenarioName") == scenarioName && f.Str("toolName") == toolName && (i < 2 || f.legacy()):
+		case f.Str("scenarioName") == scenarioName && f.Str("toolName") == toolName && (isOwn || f.legacy()):
 			return f, nil
 		}
 	}
@@ -118,7 +123,10 @@ func (s *Store) Check(step *Step, r *reply.Reply) (*result.Failure, error) {
 		if !lossless {
 			plain = hashed
 		}
-		return &result.Failure{Message: fmt.Sprintf("%s has no golden file: %s is missing", name, filepath.Join(s.Dir, plain)), Got: secret.Clip(r.Summary(), 500)}, nil
+		return &result.Failure{
+			Message: fmt.Sprintf("%s has no golden file: %s is missing", name, filepath.Join(s.Dir, plain)),
+			Got:     secret.Clip(r.Summary(), 500),
+		}, nil
 	}
 	if f.legacy() {
 		s.mu.Lock()
@@ -131,7 +139,8 @@ func (s *Store) Check(step *Step, r *reply.Reply) (*result.Failure, error) {
 	case !s.sameRequest(f, step, "save"):
 		return s.stale(f, step, d), nil
 	case d != nil:
-		return &result.Failure{Message: name + " differs from its golden file  (- golden, + actual)", Diff: &d.out, Hint: c.hint(d)}, nil
+		message := name + " differs from its golden file  (- golden, + actual)"
+		return &result.Failure{Message: message, Diff: &d.out, Hint: c.hint(d)}, nil
 	}
 	return nil, nil
 }
@@ -187,8 +196,8 @@ func (s *Store) claim(step *Step) string {
 		}
 	}
 	name, hashed, lossless := names(step)
-	_, absent := os.Lstat(filepath.Join(s.Dir, name)) // another process may have taken it since
-	if !lossless || s.taken[strings.ToLower(name)] || absent == nil {
+	_, statErr := os.Lstat(filepath.Join(s.Dir, name)) // another process may have taken it since
+	if !lossless || s.taken[strings.ToLower(name)] || statErr == nil {
 		name = hashed
 	}
 	s.taken[strings.ToLower(name)] = true

@@ -106,10 +106,13 @@ func (c *cursor) date() (d day, ok bool) {
 	return c.dayThenName(first)
 }
 
+// dateMarks follow the year, the month and the day.
+var dateMarks = [][3]string{{"-", "-"}, {"/", "/"}, {". ", ". ", "."}, {".", "."}, {"年", "月", "日"}, {"년 ", "월 ", "일"}}
+
 // yearFirst reads the rest of 2026-01-05, 2026/1/5, 2026. 1. 5. or 2026年1月5日.
 func (c *cursor) yearFirst(year int64) (d day, ok bool) {
 	d.year = year
-	for _, marks := range [][3]string{{"-", "-"}, {"/", "/"}, {". ", ". ", "."}, {".", "."}, {"年", "月", "日"}, {"년 ", "월 ", "일"}} {
+	for _, marks := range dateMarks {
 		if !c.take(marks[0]) {
 			continue
 		}

@@ -60,7 +60,9 @@ func (d *differ) outlines(count int, item func(int) any) []outline {
 		all[i].index = i
 		all[i].shape = d.shape(item(i), &all[i].size)
 	}
-	slices.SortStableFunc(all, func(a, b outline) int { return cmp.Or(cmp.Compare(a.shape, b.shape), cmp.Compare(a.size, b.size)) })
+	slices.SortStableFunc(all, func(a, b outline) int {
+		return cmp.Or(cmp.Compare(a.shape, b.shape), cmp.Compare(a.size, b.size))
+	})
 	return all
 }
 
@@ -91,7 +93,8 @@ func (d *differ) multisets(want, got []any, in scope, at position) {
 	var left []outline
 	for _, w := range wanted {
 		var found bool
-		if free[w.shape], found = take(w, free[w.shape], maxAlike); !found {
+		free[w.shape], found = take(w, free[w.shape], maxAlike)
+		if !found {
 			left = append(left, w)
 		}
 	}
@@ -104,7 +107,8 @@ func (d *differ) multisets(want, got []any, in scope, at position) {
 	var missing []int
 	for _, w := range left {
 		var found bool
-		if extra, found = take(w, extra, maxUnlike/len(left)); !found {
+		extra, found = take(w, extra, maxUnlike/len(left))
+		if !found {
 			missing = append(missing, w.index)
 		}
 	}
