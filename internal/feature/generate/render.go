@@ -109,7 +109,7 @@ func (v *variation) guessed() string {
 	for _, f := range v.call.Guesses() {
 		// The value that a scenario is about was chosen, not guessed.
 		base, _ := sample.Get(v.call.Original().Args, f.Path)
-		chosen := f.Name == v.field && !strings.Contains(v.name, ": with ") && !jsonval.Equal(base, f.Value)
+		chosen := f.Name == v.field && !v.onlyAdds && !jsonval.Equal(base, f.Value)
 		if !chosen {
 			places = append(places, plan.Label(f.Path))
 		}

@@ -39,15 +39,16 @@ func (g *generator) variations(t *plan.Tool) []*variation {
 	return p.made
 }
 
-func (p *varier) add(name string, c *plan.Call, want claim, field string) {
+// add returns a new variation, and keeps it unless it repeats another or would prove nothing.
+func (p *varier) add(name string, c *plan.Call, want claim, field string) *variation {
 	v := newVariation(name, c)
 	key := jsonval.Key(c.Args)
 	if p.calls[key] || p.names[name] || c.Valid() == (want == refuses) || v.skip != "" && len(p.made) > 0 {
-		return
+		return v
 	}
 	// A refusal proves nothing where good input is refused too.
 	if want == refuses && !p.tool.Works && p.tool.Attempts > 0 {
-		return
+		return v
 	}
 	// Nothing is promised of a variation while the call that it varies is in doubt.
 	inDoubt := !p.tool.Works && (p.history[p.tool.Base.ChainKey()] != nil || len(p.tool.Base.Guesses()) > 0)
@@ -62,6 +63,7 @@ func (p *varier) add(name string, c *plan.Call, want claim, field string) {
 	p.calls[key] = true
 	p.names[name] = true
 	p.made = append(p.made, v)
+	return v
 }
 
 func (p *varier) basic() {
@@ -159,7 +161,8 @@ func (p *varier) choices(from origin) {
 		doubtful := slices.ContainsFunc(from.fields, func(f sample.Field) bool {
 			return f.Guessed && (jsonval.Type(f.Value) == "string" || from.call.Picks(f))
 		})
-		p.add("with "+plan.Label(from.added), from.call, succeedsIf(!doubtful), from.fields[0].Name)
+		v := p.add("with "+plan.Label(from.added), from.call, succeedsIf(!doubtful), from.fields[0].Name)
+		v.onlyAdds = true
 	}
 }
 

@@ -32,6 +32,8 @@ type variation struct {
 	claim claim
 	field string // the parameter that it varies
 	skip  string
+	// onlyAdds is set if it is about giving that parameter at all, and not about its value.
+	onlyAdds bool
 }
 
 func newVariation(name string, c *plan.Call) *variation {
