@@ -189,8 +189,9 @@ func (t *openTrial) ask(q question) (*answer, error) {
 	out := &answer{Answer: len(t.answers), Calls: []result.Call{}, Text: last.Text}
 	out.HasArguments = !at.Model.Baseline && !t.toolOnly
 	for _, call := range last.Calls {
-		if slices.ContainsFunc(score.Calls, func(scored result.Call) bool { return scored.Tool == call.Name }) {
-			out.Calls = append(out.Calls, result.Call{Tool: call.Name, Arguments: cmp.Or(call.Arguments, "{}")})
+		tool := at.View.OwnName(call.Name)
+		if slices.ContainsFunc(score.Calls, func(scored result.Call) bool { return scored.Tool == tool }) {
+			out.Calls = append(out.Calls, result.Call{Tool: tool, Arguments: cmp.Or(call.Arguments, "{}")})
 		}
 	}
 	t.answers = append(t.answers, score)

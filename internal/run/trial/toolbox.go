@@ -84,16 +84,6 @@ func (b *toolbox) nameShown(tool string) string {
 	return cmp.Or(b.renamed[tool], b.view.aliases[tool], tool)
 }
 
-// ownName returns the server's name for a tool that the model has called.
-func (b *toolbox) ownName(called string) string {
-	for own, alias := range b.view.aliases {
-		if alias == called && b.searchTool != "" {
-			return own
-		}
-	}
-	return called
-}
-
 // shown returns the tools whose definitions the model sees now. They keep the order of
 // the whole list, so that trials which load the same tools share a provider's cache.
 func (b *toolbox) shown() []model.Tool {
@@ -120,7 +110,7 @@ func (b *toolbox) hasLoaded(names ...string) bool {
 }
 
 func (b *toolbox) classify(call model.Call) modelCall {
-	call.Name = b.ownName(call.Name)
+	call.Name = b.view.OwnName(call.Name)
 	offered := b.offers(call.Name)
 	return modelCall{Call: call, unknown: !offered, unloaded: offered && !b.hasLoaded(call.Name)}
 }

@@ -86,6 +86,17 @@ func NewView(own *catalog.Catalog, o ViewOptions) *View {
 // IsRival reports whether a tool belongs to a rival, and so is never called.
 func (v *View) IsRival(tool string) bool { return v.rivals[tool] }
 
+// OwnName returns the server's name for a tool that a model has called. Without
+// tool search, the provider has put it back already.
+func (v *View) OwnName(called string) string {
+	for own, alias := range v.aliases {
+		if alias == called && v.toolSearch {
+			return own
+		}
+	}
+	return called
+}
+
 func (v *View) addRival(rival *catalog.Catalog) {
 	v.instructions = append(v.instructions, rival.Instructions)
 	for _, own := range rival.Names() {
