@@ -85,7 +85,8 @@ func (p *Project) replayFinding(ctx context.Context, s scenario.Scenario) result
 func (p *Project) addFindings(run *result.Run, findings []*fuzz.Finding, folder string) error {
 	var errs []error
 	saved := savedFindings(folder)
-	// The steps must stay as they were sent, with the passwords that the fuzzer has made up.
+	// The steps must stay as they were sent, with the passwords that the fuzzer has made up. Where an
+	// assertion repeats a reply, each word with a digit is a wildcard, which keeps most tokens out.
 	ofServer := p.host.SecretsOf(&scenario.Scenario{}).Own
 	taken := map[string]int{}
 	for _, f := range findings {

@@ -1,0 +1,92 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcprove/mcprove/internal/feature/fuzz"
+	"github.com/mcprove/mcprove/internal/server/address"
+	"github.com/mcprove/mcprove/result"
+)
+
+// fuzzSmallServer returns the findings on a server to which build adds tools, anew for each connection.
+func fuzzSmallServer(t *testing.T, build func(*mcp.Server)) []result.Scenario {
+	t.Helper()
+	dial := func(ctx context.Context) (mcp.Transport, error) {
+		server := mcp.NewServer(&mcp.Implementation{Name: "small"}, nil)
+		build(server)
+		ours, theirs := mcp.NewInMemoryTransports()
+		_, err := server.Connect(context.WithoutCancel(ctx), theirs, nil)
+		return ours, err
+	}
+	p, err := Open(Settings{Server: address.Server{Dial: dial}, AllowWrites: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	run, err := p.Fuzz(t.Context(), fuzz.Options{Seed: 1, MaxCalls: 400}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.DeleteFunc(run.Scenarios, func(s result.Scenario) bool { return s.Finding == nil })
+}
+
+func addTool[In any](server *mcp.Server, name string, answer func(In) (string, error)) {
+	tool := &mcp.Tool{Name: name, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: strings.HasPrefix(name, "get_")}}
+	mcp.AddTool(server, tool, func(_ context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		said, err := answer(in)
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: said}}}, nil, err
+	})
+}
+
+type titled struct {
+	Title string `json:"title"`
+}
+
+// A plain call fails after a refusal here, but it would have failed without that too.
+func TestFuzzDoesNotBlameARefusalForAFullServer(t *testing.T) {
+	findings := fuzzSmallServer(t, func(server *mcp.Server) {
+		notes := 0
+		addTool(server, "add_note", func(in titled) (string, error) {
+			if strings.TrimSpace(in.Title) == "" {
+				return "", errors.New("title must not be empty")
+			}
+			if notes == 8 {
+				return "", errors.New("the notebook is full")
+			}
+			notes++
+			return fmt.Sprintf(`{"id":%d}`, notes), nil
+		})
+	})
+	if len(findings) > 0 {
+		t.Error(describeAll(findings))
+	}
+}
+
+// The answer changes by itself, but too seldom for a first look to notice.
+func TestFuzzDoesNotBlameACallForAnAnswerThatRotates(t *testing.T) {
+	for period := 4; period <= 5; period++ {
+		findings := fuzzSmallServer(t, func(server *mcp.Server) {
+			reads := 0
+			addTool(server, "get_tip", func(struct{}) (string, error) {
+				reads++
+				return fmt.Sprintf(`{"tip":%q}`, []string{"save often", "name things well"}[reads/period%2]), nil
+			})
+			addTool(server, "add_note", func(in titled) (string, error) {
+				if strings.TrimSpace(in.Title) == "" {
+					return "", errors.New("title must not be empty")
+				}
+				return `{"saved":true}`, nil
+			})
+		})
+		if len(findings) > 0 {
+			t.Errorf("every %d reads: %s", period, describeAll(findings))
+		}
+	}
+}
