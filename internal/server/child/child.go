@@ -164,6 +164,10 @@ func (p *Process) Exit() (status string, unread int64) {
 // is false where the system cannot tell.
 func (p *Process) Backlog() bool { return readable(p.stdinReader) }
 
+// WriteNow writes to the input as much as it takes without waiting, and returns how
+// much that was. It is nothing where the system has no such write.
+func (p *Process) WriteNow(data []byte) int { return writeNow(p.stdin, data) }
+
 // Wait reports whether the process ends within the given time.
 func (p *Process) Wait(limit time.Duration) bool {
 	select {

@@ -40,6 +40,19 @@ func readable(f *os.File) (ready bool) {
 	return ready
 }
 
+// writeNow needs a file that does not block, as those of os.Pipe do not.
+func writeNow(f *os.File, data []byte) (n int) {
+	raw, err := f.SyscallConn()
+	if err != nil {
+		return 0
+	}
+	_ = raw.Write(func(fd uintptr) bool {
+		n, _ = unix.Write(int(fd), data) // the write that follows meets the error again
+		return true
+	})
+	return max(n, 0)
+}
+
 func newCommand(command []string, dir string, env []string) (*exec.Cmd, error) {
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir = dir

@@ -71,3 +71,5 @@ func (g group) kill()      { _ = windows.TerminateJobObject(g.job, 1) }
 func (g group) release()   { _ = windows.CloseHandle(g.job) }
 
 func readable(*os.File) bool { return false }
+
+func writeNow(*os.File, []byte) int { return 0 }

@@ -25,17 +25,18 @@ type stdioConn struct {
 	ended    chan struct{}
 	end      func()
 
-	written chan int64 // the bytes written in all, once the writer has stopped
+	writerDone chan struct{}
 
 	// mu makes each request either known to the tap before the output ends, or aborted by Write.
-	mu     sync.Mutex
-	why    func(*exchange) outcome // set once the output has ended
-	queued int64                   // bytes given to the writer
+	mu      sync.Mutex
+	why     func(*exchange) outcome // set once the output has ended
+	queued  int64                   // bytes that are written or wait for the writer
+	written int64
 }
 
 func newStdioConn(proc *child.Process, t *tap) *stdioConn {
 	c := &stdioConn{
-		proc: proc, tap: t, ended: make(chan struct{}), written: make(chan int64, 1),
+		proc: proc, tap: t, ended: make(chan struct{}), writerDone: make(chan struct{}),
 		incoming: make(chan jsonrpc.Message, 64), outgoing: make(chan []byte, 1024),
 	}
 	c.end = sync.OnceFunc(func() { close(c.ended) })
@@ -80,23 +81,38 @@ func (c *stdioConn) Write(ctx context.Context, msg jsonrpc.Message) error {
 		}
 		c.tap.expect(ex, req.ID)
 	}
+	c.send(append(data, '\n'))
+	return nil
+}
+
+// send writes a line, and leaves to the writer what cannot go at once. The caller holds mu.
+func (c *stdioConn) send(line []byte) {
+	if c.written == c.queued { // waking the writer would take longer than the write
+		n := c.proc.WriteNow(line)
+		c.written += int64(n)
+		c.queued += int64(n)
+		line = line[n:]
+	}
+	if len(line) == 0 {
+		return
+	}
 	select {
-	case c.outgoing <- append(data, '\n'):
-		c.queued += int64(len(data) + 1)
+	case c.outgoing <- line:
+		c.queued += int64(len(line))
 	default: // the server has stopped reading, and the request will time out
 	}
-	return nil
 }
 
 // write feeds the child's input. It alone may block on a server that does not read.
 func (c *stdioConn) write() {
-	var total int64
-	defer func() { c.written <- total }()
+	defer close(c.writerDone)
 	for {
 		select {
 		case data := <-c.outgoing:
 			n, err := c.proc.Stdin.Write(data)
-			total += int64(n)
+			c.mu.Lock()
+			c.written += int64(n)
+			c.mu.Unlock()
 			if err != nil {
 				return
 			}
@@ -141,7 +157,10 @@ func (c *stdioConn) cause(err error) func(*exchange) outcome {
 	}
 	_, unread := c.proc.Exit()
 	problem = cmp.Or(overLimit(c.proc), problem, exitOf(c.proc))
-	consumed := <-c.written - unread
+	<-c.writerDone
+	c.mu.Lock()
+	consumed := c.written - unread
+	c.mu.Unlock()
 	return func(ex *exchange) outcome {
 		o := ex.lost(problem, c.proc.Stderr.Since(0))
 		o.resend = ex.offset >= consumed // the server read no byte of it

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -119,6 +120,25 @@ func TestWriteToAServerThatStoppedReading(t *testing.T) {
 	req.Timeout = 200 * time.Millisecond
 	expect(t, c, req, result.Timeout)
 	works(t, c)
+}
+
+// A request that is larger than the pipe goes in parts, and no other may come between them.
+func TestLargeAndSmallRequestsAtOnce(t *testing.T) {
+	c := start(t)
+	var calls sync.WaitGroup
+	for _, size := range []int{1, 1, 1, 300 << 10} {
+		calls.Go(func() {
+			for range 40 {
+				req := ToolCall("sleep", jsonval.Obj("n", 0, "text", strings.Repeat("x", size)))
+				req.Timeout = 5 * time.Second
+				if r := c.Call(t.Context(), req); r.Outcome != result.Success {
+					t.Errorf("%d bytes: %s", size, r.Summary())
+					return
+				}
+			}
+		})
+	}
+	calls.Wait()
 }
 
 func TestMalformedReplies(t *testing.T) {
