@@ -19,6 +19,8 @@ type progress struct {
 	last         string
 	said         string // if set, it takes the place of the counts
 	stop         func() // erases the line
+	// update is the Progress of a project. It is nil where nothing is shown, which spares the run that work.
+	update func(result.Scenario)
 }
 
 func (a *app) startProgress() *progress {
@@ -26,6 +28,7 @@ func (a *app) startProgress() *progress {
 	if !fancy(a.stderr) {
 		return p
 	}
+	p.update = p.count
 	quit, finished := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(finished)
@@ -48,8 +51,7 @@ func (a *app) startProgress() *progress {
 	return p
 }
 
-// update is the Progress of a project.
-func (p *progress) update(s result.Scenario) {
+func (p *progress) count(s result.Scenario) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.done++

@@ -88,7 +88,7 @@ func (w *suiteWriter) generateWithProgress(ctx context.Context) (*project.Genera
 	} else {
 		progress := w.startProgress()
 		defer progress.stop()
-		o.Progress = func(step string) { progress.update(result.Scenario{Name: secret.Redact(step)}) }
+		o.Progress = func(step string) { progress.count(result.Scenario{Name: secret.Redact(step)}) }
 	}
 	return w.generator.Write(ctx, w.folder, w.mode)
 }

@@ -55,7 +55,7 @@ func (w *Walker) walk(path string, entry fs.DirEntry, visit fs.WalkDirFunc) erro
 	}
 	for _, child := range children {
 		childPath := filepath.Join(path, child.Name())
-		if w.FollowLinks {
+		if w.FollowLinks && !child.Type().IsRegular() {
 			err = w.Walk(childPath, visit)
 		} else {
 			err = w.walk(childPath, child, visit)

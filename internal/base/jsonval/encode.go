@@ -10,7 +10,7 @@ import (
 
 // Marshal encodes v compactly and escapes only what JSON demands. For
 // convenience it also takes int, json.RawMessage and other Go values.
-func Marshal(v any) json.RawMessage { return appendValue(nil, v) }
+func Marshal(v any) json.RawMessage { return appendValue(make([]byte, 0, 64), v) }
 
 // String is Marshal as a string.
 func String(v any) string { return string(Marshal(v)) }
@@ -29,6 +29,8 @@ func appendValue(b []byte, v any) []byte {
 		return append(b, "null"...)
 	case bool:
 		return strconv.AppendBool(b, v)
+	case int64:
+		return strconv.AppendInt(b, v, 10)
 	case string:
 		return appendString(b, v)
 	case json.Number:

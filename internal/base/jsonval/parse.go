@@ -16,6 +16,16 @@ func Parse(data []byte) (any, error) {
 	return p.value(), nil
 }
 
+// ParseText is Parse for text that is often prose, where the reason why it is no JSON is of no use.
+func ParseText(text string) (v any, ok bool) {
+	start := strings.TrimLeft(text, " \t\r\n")
+	if start == "" || !strings.Contains(`{["-0123456789tfn`, start[:1]) || !json.Valid([]byte(text)) {
+		return nil, false
+	}
+	p := parser{text: text}
+	return p.value(), true
+}
+
 // Of returns the value of JSON that is known to be valid, or nil if it is absent.
 func Of(data []byte) any {
 	v, _ := Parse(data)

@@ -11,9 +11,10 @@ import (
 
 var (
 	wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	secretWord  = regexp.MustCompile(
-		`(secrets?|passw(or)?d|passphrase|passcode|credentials?|token|(api|access|private|secret)keys?)$` +
-			`|^(pwd|pass|pat|auth|authorization|bearer|cookie|jwt|dsn|sig|signature)$`)
+	// A word names a secret if it is one of secretWords, or ends in one of secretEndings.
+	secretWords   = strings.Fields(`pwd pass pat auth authorization bearer cookie jwt dsn sig signature`)
+	secretEndings = strings.Fields(`secret secrets password passwd passphrase passcode credential credentials token
+		apikey apikeys accesskey accesskeys privatekey privatekeys secretkey secretkeys`)
 	// "key" alone is a map key far more often than a credential.
 	keyOwners = strings.Fields(`api access private secret auth license signing encryption service master
 		subscription app admin`)
@@ -25,6 +26,9 @@ var (
 )
 
 func wordsOf(name string) []string {
+	if name == "" {
+		return nil
+	}
 	words := wordPattern.FindAllString(name, -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)
@@ -42,7 +46,7 @@ func IsName(name string) bool {
 	previous := ""
 	for _, word := range words {
 		switch {
-		case secretWord.MatchString(word) && !slices.Contains(pagingWords, previous):
+		case isSecretWord(word) && !slices.Contains(pagingWords, previous):
 			return true
 		case (word == "key" || word == "keys") && slices.Contains(keyOwners, previous):
 			return true
@@ -52,6 +56,11 @@ func IsName(name string) bool {
 		previous = word
 	}
 	return false
+}
+
+func isSecretWord(word string) bool {
+	endsIn := func(ending string) bool { return strings.HasSuffix(word, ending) }
+	return slices.Contains(secretWords, word) || slices.ContainsFunc(secretEndings, endsIn)
 }
 
 // describesSecret reports whether a name, such as type or user, says something

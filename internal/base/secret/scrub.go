@@ -9,7 +9,11 @@ import (
 
 // Scrub removes secrets from every string that a value holds, so that no field
 // can be forgotten. It replaces slices and maps, which others may share.
-func (s *Set) Scrub(pointer any) { s.scrub(reflect.ValueOf(pointer).Elem()) }
+func (s *Set) Scrub(pointer any) {
+	if s.Len() > 0 {
+		s.scrub(reflect.ValueOf(pointer).Elem())
+	}
+}
 
 func (s *Set) scrub(v reflect.Value) {
 	if !v.CanSet() || v.IsZero() {

@@ -87,3 +87,7 @@ func (f *document) noBreakSpaceNear(line int) (scenario.Place, bool) {
 
 // swallowedSpace matches a key that has taken in its indentation, its dash or its value.
 var swallowedSpace = regexp.MustCompile(strings.ReplaceAll(`^-?@|:@|@$`, "@", "["+noBreakSpaces+"]"))
+
+func hasSwallowedSpace(key string) bool {
+	return strings.ContainsAny(key, noBreakSpaces) && swallowedSpace.MatchString(key) // the first test is the quick one
+}

@@ -71,7 +71,7 @@ func fields(y *yaml.Node, children []*Node) ([]Field, error) {
 		if children[i].Kind != Scalar {
 			return nil, Errorf(children[i].Place(), "a key must be text; put a value that starts with { or [ in quotes")
 		}
-		if key := y.Content[i]; key.Style == 0 && swallowedSpace.MatchString(key.Value) {
+		if key := y.Content[i]; key.Style == 0 && hasSwallowedSpace(key.Value) {
 			return nil, Problems{{Place: children[i].Place(), Message: noBreakMessage, Hint: noBreakHint}}
 		}
 		if !isMerge(i) {

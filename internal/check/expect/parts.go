@@ -125,7 +125,7 @@ func looksLikeJSON(prose string) bool { return brokenJSON.MatchString(prose) }
 
 // findJSON separates the JSON in a text from the rest. It reads no byte more than a few times.
 func findJSON(s string) (documents []any, prose string) {
-	if v, err := jsonval.Parse([]byte(s)); err == nil {
+	if v, ok := jsonval.ParseText(s); ok {
 		return []any{v}, ""
 	}
 	var rest strings.Builder
@@ -137,7 +137,7 @@ func findJSON(s string) (documents []any, prose string) {
 		rest.WriteString(s[:start[0]])
 		s = s[start[0]:]
 		length := jsonLength(s)
-		if v, err := jsonval.Parse([]byte(s[:length])); err == nil {
+		if v, ok := jsonval.ParseText(s[:length]); ok {
 			documents = append(documents, v)
 		} else {
 			rest.WriteString(s[:length])

@@ -43,7 +43,7 @@ func Payload(r *reply.Reply) any {
 		v = o.Get("result")
 	}
 	if s, ok := v.(string); ok {
-		if inner, err := jsonval.Parse([]byte(s)); err == nil {
+		if inner, ok := jsonval.ParseText(s); ok {
 			return inner
 		}
 	}

@@ -2,9 +2,10 @@ package patch
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mcprove/mcprove/internal/base/text"
 )
 
 // An equal text is no proof: it may be a label, a key or another tool's
@@ -80,7 +81,7 @@ func (p prover) names(f *sourceFile, o owner, name string) bool {
 	return o.name == name
 }
 
-var notLetters = regexp.MustCompile(`[^\pL\d]`)
+var notLetters = text.Pattern(`[^\pL\d]`)
 
 // isTool is names, for owners that may also be registered as the tool somewhere else.
 func (p prover) isTool(f *sourceFile, o owner, tool string) bool {
@@ -90,7 +91,7 @@ func (p prover) isTool(f *sourceFile, o owner, tool string) bool {
 	if o.kind != keyName && o.kind != functionName {
 		return false
 	}
-	plain := func(s string) string { return strings.ToLower(notLetters.ReplaceAllString(s, "")) }
+	plain := func(s string) string { return strings.ToLower(notLetters().ReplaceAllString(s, "")) }
 	if plain(o.name) == plain(tool) || plain(o.name) == plain(tool)+"tool" {
 		return true
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/base/source"
+	"github.com/mcprove/mcprove/internal/base/text"
 )
 
 // scanYAML returns the string values of a YAML file, or none if it does not parse.
@@ -70,7 +71,7 @@ var (
 	quoted      = regexp.MustCompile(`^("(\\(?s:.)|[^"\\])*"|'(''|[^'])*')`)
 	blockHeader = regexp.MustCompile(`^[|>][-+\d]*([^\r\n]*)\r?\n(?:[ \t]*\r?\n)*( *)`)
 	// Two words or more, so that it cannot read as a boolean, a number or null.
-	plain    = regexp.MustCompile(`^\pL[\pL\d.()/'_;-]*( [\pL\d.()/'_;-]+)+$`)
+	plain    = text.Pattern(`^\pL[\pL\d.()/'_;-]*( [\pL\d.()/'_;-]+)+$`)
 	foldable = regexp.MustCompile(`^\S+( \S+)*$`)
 )
 
@@ -99,7 +100,7 @@ func scalar(src string, start int, value string) (literal, bool) {
 func doubleQuoted(s string) string { return enclose(s, `"`) }
 
 func plainOrQuoted(s string) string {
-	if plain.MatchString(s) {
+	if plain().MatchString(s) {
 		return s
 	}
 	return doubleQuoted(s)

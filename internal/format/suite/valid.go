@@ -96,24 +96,28 @@ func Validate(s *scenario.Scenario) source.Problems {
 
 // keysOf returns the keys that a file would need for a scenario's kind and settings.
 func keysOf(s *scenario.Scenario) []string {
-	set := map[string]bool{
-		"tools":        len(s.Steps) > 0,
-		"mockOverride": len(s.Overrides) > 0,
-		"headers":      len(s.Headers) > 0,
-		"setup":        len(s.Setup) > 0,
-		"teardown":     len(s.Teardown) > 0,
-		"isolate":      s.Isolate != nil,
-		"prompt":       s.IsPrompt(),
-		"expect":       IsSet(&s.Expect) || len(s.FollowUps) > 0,
-		"offer":        len(s.Offer) > 0,
-		"verify":       len(s.Verify) > 0,
-		"system":       s.System != "",
-		"runs":         s.Runs != 0,
-		"threshold":    s.Threshold != nil,
-		"maxTurns":     s.MaxTurns != 0,
-		"replies":      len(s.Replies) > 0,
+	var keys []string
+	add := func(key string, isSet bool) {
+		if isSet {
+			keys = append(keys, key)
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(allKeys), func(key string) bool { return !set[key] })
+	add("tools", len(s.Steps) > 0)
+	add("mockOverride", len(s.Overrides) > 0)
+	add("headers", len(s.Headers) > 0)
+	add("setup", len(s.Setup) > 0)
+	add("teardown", len(s.Teardown) > 0)
+	add("isolate", s.Isolate != nil)
+	add("prompt", s.IsPrompt())
+	add("expect", IsSet(&s.Expect) || len(s.FollowUps) > 0)
+	add("system", s.System != "")
+	add("runs", s.Runs != 0)
+	add("threshold", s.Threshold != nil)
+	add("maxTurns", s.MaxTurns != 0)
+	add("replies", len(s.Replies) > 0)
+	add("offer", len(s.Offer) > 0)
+	add("verify", len(s.Verify) > 0)
+	return keys
 }
 
 // kindFaults holds a scenario with these keys to one kind, as what belongs to

@@ -156,7 +156,7 @@ func (r *Reply) First() any {
 	if len(texts) == 0 {
 		return nil
 	}
-	if v, err := jsonval.Parse([]byte(texts[0])); err == nil {
+	if v, ok := jsonval.ParseText(texts[0]); ok {
 		return v
 	}
 	return texts[0]
@@ -175,7 +175,7 @@ func (r *Reply) Value() any {
 		return v
 	}
 	if texts := r.Texts(); len(texts) > 0 {
-		if v, err := jsonval.Parse([]byte(texts[0])); err == nil {
+		if v, ok := jsonval.ParseText(texts[0]); ok {
 			return v
 		}
 	}

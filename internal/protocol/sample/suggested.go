@@ -43,7 +43,7 @@ func (s shape) described() (list []any) {
 	for _, lead := range exampleLead().FindAllStringIndex(description, 4) {
 		if m := exampleText().FindStringSubmatch(description[lead[1]:]); m != nil {
 			text := strings.Join(m[1:], "")
-			if v, err := jsonval.Parse([]byte(text)); err == nil && v != nil {
+			if v, ok := jsonval.ParseText(text); ok && v != nil {
 				list = append(list, v)
 			}
 			list = append(list, text)
