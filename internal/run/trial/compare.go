@@ -70,7 +70,8 @@ type Finding struct {
 // pairs of fresh trials, and then does the same for the suite as a whole.
 func (l Loop) Compare(ctx context.Context, c Comparison) Compared {
 	screenings := make([]screening, len(c.Subjects))
-	l.each(len(screenings), func(i int) { screenings[i] = l.screen(ctx, c, i) })
+	inOrder := func(i int) bool { return c.Subjects[i].Case.InOrder }
+	l.each(len(screenings), inOrder, func(i int) { screenings[i] = l.screen(ctx, c, i) })
 
 	out := Compared{Findings: make([]Finding, len(screenings))}
 	var suspects []int
@@ -82,7 +83,8 @@ func (l Loop) Compare(ctx context.Context, c Comparison) Compared {
 			peers[s.suspected]++
 		}
 	}
-	l.each(len(suspects), func(n int) {
+	suspectInOrder := func(n int) bool { return inOrder(suspects[n]) }
+	l.each(len(suspects), suspectInOrder, func(n int) {
 		i := suspects[n]
 		suspected := screenings[i].suspected
 		out.Findings[i] = l.settle(ctx, c, i, screenings[i], c.Budget.ScenarioTest(suspected, peers[suspected]))

@@ -59,7 +59,8 @@ func (l Loop) confirm(ctx context.Context, series []Series, before *View, test s
 		}
 		start := pairs.Count
 		whose := func(n int) *pairedMeters { return &sides[turns[(start+n)%len(series)]] }
-		l.each(len(shares), func(n int) { whose(n).run(ctx, shares[n]) })
+		inOrder := func(n int) bool { return whose(n).after.Case.InOrder }
+		l.each(len(shares), inOrder, func(n int) { whose(n).run(ctx, shares[n]) })
 		for n := range shares {
 			pairs = whose(n).addNew(pairs)
 			c.Err = cmp.Or(c.Err, whose(n).afterErr, whose(n).beforeErr)
@@ -82,6 +83,9 @@ type pairedMeters struct {
 func (p *pairedMeters) run(ctx context.Context, pairs int) {
 	var wg sync.WaitGroup
 	wg.Go(func() { p.beforeErr = p.before.batch(ctx, p.before.nextPhrasings(pairs), false) })
+	if p.after.Case.InOrder {
+		wg.Wait()
+	}
 	p.afterErr = p.after.batch(ctx, p.after.nextPhrasings(pairs), false)
 	wg.Wait()
 }

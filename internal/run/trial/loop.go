@@ -108,20 +108,8 @@ type Loop struct {
 // first, so that a budget is not spread over all of them. A group whose case is
 // InOrder runs alone, one series after the other.
 func (l Loop) Run(ctx context.Context, groups [][]Series, done func(group int, measured []Measurement)) {
-	var running errgroup.Group
-	running.SetLimit(l.Concurrency)
-	for g, group := range groups {
-		if len(group) > 0 && group[0].Case.InOrder {
-			_ = running.Wait()
-			done(g, l.measureGroup(ctx, g, group))
-			continue
-		}
-		running.Go(func() error {
-			done(g, l.measureGroup(ctx, g, group))
-			return nil
-		})
-	}
-	_ = running.Wait()
+	inOrder := func(g int) bool { return len(groups[g]) > 0 && groups[g][0].Case.InOrder }
+	l.each(len(groups), inOrder, func(g int) { done(g, l.measureGroup(ctx, g, groups[g])) })
 }
 
 func (l Loop) measureGroup(ctx context.Context, g int, group []Series) []Measurement {
@@ -138,11 +126,16 @@ func (l Loop) measureGroup(ctx context.Context, g int, group []Series) []Measure
 	return measured
 }
 
-// each calls f with the numbers up to n, in their order and several at once.
-func (l Loop) each(n int, f func(i int)) {
+// each calls f with the numbers up to n, in their order and several at once, but for those that must run alone.
+func (l Loop) each(n int, alone func(i int) bool, f func(i int)) {
 	var running errgroup.Group
 	running.SetLimit(l.Concurrency)
 	for i := range n {
+		if alone(i) {
+			_ = running.Wait()
+			f(i)
+			continue
+		}
 		running.Go(func() error {
 			f(i)
 			return nil

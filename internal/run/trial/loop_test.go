@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/mcprove/mcprove/internal/check/stats"
 	"github.com/mcprove/mcprove/internal/protocol/catalog"
@@ -117,6 +118,33 @@ func TestTheSeriesOfAGroupTakeTurns(t *testing.T) {
 	}
 	if got := strings.Join(order, " "); got != "a0 b0 a1 b1 c0 c1" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAComparisonRunsCasesWithStateOneAtATime(t *testing.T) {
+	before := trial.NewView(&catalog.Catalog{Instructions: "old"}, trial.ViewOptions{})
+	var running, overlaps atomic.Int64
+	try := func(_ context.Context, at trial.Slot) (result.Trial, error) {
+		if running.Add(1) > 1 {
+			overlaps.Add(1)
+		}
+		defer running.Add(-1)
+		time.Sleep(time.Millisecond)
+		return result.Trial{Hit: at.View == before}, nil
+	}
+	c := trial.Comparison{Before: before}
+	for range 3 {
+		s := series(0, one, try)
+		s.Case.InOrder = true
+		c.Subjects = append(c.Subjects, trial.Subject{Series: s, Stored: []stats.Count{{Hits: 20, Trials: 20}}})
+	}
+	for _, f := range (trial.Loop{Concurrency: 8}).Compare(t.Context(), c).Findings {
+		if f.Direction != stats.Worse {
+			t.Errorf("no loss was confirmed: %+v", f.Count())
+		}
+	}
+	if n := overlaps.Load(); n > 0 {
+		t.Errorf("%d trials began during another", n)
 	}
 }
 
