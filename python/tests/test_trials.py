@@ -38,6 +38,14 @@ def test_a_failed_expect_is_a_miss_with_its_line(project):
     assert "test_shop.py:8: order_id: want 42, got 7" in project.output
 
 
+def test_a_warning_of_the_trials_reaches_the_scenario(project):
+    tool = {"name": "get_order", "inputSchema": {"type": "object", "properties": {"orderId": {"type": "integer"}}}}
+    project.write("tools.json", json.dumps({"tools": [tool]}))
+    [warning] = project_run(project, SOUND, 0)["sound"]["warnings"]
+    assert 'in 5 of 5 trials the model gave get_order the argument "order_id"' in warning
+    assert project_run(project, SOUND, 1, "--strict")["sound"]["verdict"] == "fail"
+
+
 def project_run(project, text, code, *flags):
     project.write_test(text)
     return project.run(code, "test_shop.py", *flags)
