@@ -122,7 +122,7 @@ func (a *attempt) turn(ctx context.Context, turn *scenario.Turn, isLast bool) (s
 	case end == outOfSearches:
 		return score{tool: result.NoTool, cause: result.NoCall, reason: endlessSearch}, nil
 	case c.unanswered != "" && (wantsAnswer || !isLast):
-		return otherTool(c.unanswered, "the trial ended here: "+a.whyUnanswered(s)), nil
+		return a.endedEarly(s, wantsAnswer), nil
 	case c.unanswered != "" && suite.IsConversation(a.written) && len(s.want.Never)+len(s.want.NeverCalls) > 0:
 		ended := fmt.Sprintf("the conversation ended at %s, so no later call was checked against never", c.unanswered)
 		a.notice(remark{text: ended + ": " + a.whyUnanswered(s)})
@@ -130,6 +130,19 @@ func (a *attempt) turn(ctx context.Context, turn *scenario.Turn, isLast bool) (s
 		return a.checkAnswer(ctx, s, end)
 	}
 	return s.score, nil
+}
+
+// endedEarly is the miss of a turn whose calls were right, but of which one could not be answered.
+func (a *attempt) endedEarly(s *scorer, wantsAnswer bool) score {
+	miss := otherTool(a.conversation.unanswered, "the trial ended here: "+a.whyUnanswered(s))
+	switch {
+	case !slices.Contains(suite.ExpectedTools(s.want), miss.tool):
+	case wantsAnswer:
+		miss.cause = result.WrongAnswer
+	default:
+		miss.cause = result.MissingCall
+	}
+	return miss
 }
 
 const recordEndsAtHit = "the recorded answers end at the expected call, so what the model calls after it was not " +
