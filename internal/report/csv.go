@@ -30,7 +30,7 @@ func writeCSV(w io.Writer, run *result.Run, _ Options) error {
 
 func csvRow(s *result.Scenario) []string {
 	var hits, trials, errors, rate, low, high, threshold, line string
-	if s.Kind == result.KindPrompt && s.Verdict != result.Skipped {
+	if s.Kind == result.KindPrompt && s.Verdict != result.Skipped && !s.NotRun {
 		hits, trials, errors = strconv.Itoa(s.Hits), strconv.Itoa(s.Trials), strconv.Itoa(s.Errors)
 		threshold = decimal(s.Threshold)
 	}

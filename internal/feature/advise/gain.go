@@ -121,7 +121,7 @@ func (g gains) rows() (rows []wording.Row) {
 	changes := g.compare(1).Each
 	for i, t := range g {
 		short := !t.all.After.Reaches(t.Baseline.Threshold)
-		rows = append(rows, wording.Row{Name: t.Scenario.Name, Pair: t.all, Change: changes[i], Short: short})
+		rows = append(rows, wording.Row{Name: t.Baseline.Name, Pair: t.all, Change: changes[i], Short: short})
 	}
 	return rows
 }

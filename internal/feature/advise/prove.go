@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/mcprove/mcprove/internal/base/secret"
 	"github.com/mcprove/mcprove/internal/check/stats"
 	"github.com/mcprove/mcprove/internal/format/wording"
 	"github.com/mcprove/mcprove/internal/protocol/catalog"
@@ -82,7 +80,7 @@ func (f *Fixer) checkOthers(
 		}
 		row := wording.Row{Name: others[i].Name, Pair: stats.Pair{Before: finding.Before.Count(), After: finding.Count()}}
 		if finding.Phrasings != nil {
-			row.Name += ": " + secret.Clip(strings.Join(finding.Phrasings, "; "), 40)
+			row.Name = nameOfPart(row.Name, finding.Phrasings)
 		}
 		row.Direction = finding.Direction
 		p.Others = append(p.Others, row)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/mcprove/mcprove/internal/base/secret"
 	"github.com/mcprove/mcprove/internal/check/stats"
 	"github.com/mcprove/mcprove/internal/format/wording"
 	"github.com/mcprove/mcprove/internal/run/trial"
@@ -36,10 +38,16 @@ func (f *Fixer) findTargets(ctx context.Context, among []*scenario.Scenario) (ta
 				return nil, err
 			}
 			baseline = &again[0][0]
+			baseline.Name = nameOfPart(sc.Name, missed)
 		}
 		targets = append(targets, &wording.Target{Baseline: baseline, Shown: sc.Prompts, Scenario: sc})
 	}
 	return targets, nil
+}
+
+// nameOfPart names some of a scenario's phrasings.
+func nameOfPart(name string, phrasings []string) string {
+	return name + ": " + secret.Clip(strings.Join(phrasings, "; "), 40)
 }
 
 // stillFailing measures a group again if wording that has been accepted since concerns its tools.

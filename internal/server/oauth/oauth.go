@@ -193,7 +193,7 @@ type noCredentials struct {
 }
 
 func (e *noCredentials) Error() string {
-	message := "sign in with one of these:\n" +
+	message := "it asks who is calling\nsign in with one of these:\n" + // reports may show the first line alone
 		"    a token:             --header 'Authorization: Bearer ${env.TOKEN}'\n" +
 		"    OAuth, in CI:        set MCPROVE_CLIENT_ID and MCPROVE_CLIENT_SECRET\n" +
 		"    OAuth, in a browser: " + e.server.loginCommand()
