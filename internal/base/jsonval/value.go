@@ -2,6 +2,7 @@ package jsonval
 
 import (
 	"encoding/json"
+	"strings"
 )
 
 // Type returns the JSON name of v's type.
@@ -38,6 +39,29 @@ func Map(v any, f func(any) any) any {
 		return out
 	}
 	return f(v)
+}
+
+// MapStrings is Map for the strings alone.
+func MapStrings(v any, f func(string) string) any {
+	return Map(v, func(scalar any) any {
+		if s, ok := scalar.(string); ok {
+			return f(s)
+		}
+		return scalar
+	})
+}
+
+// MapStrings is the function MapStrings for an object. It keeps nil.
+func (o *Object) MapStrings(f func(string) string) *Object {
+	if o == nil {
+		return nil
+	}
+	return AsObject(MapStrings(o, f))
+}
+
+// Replace returns an object with one text in place of another, in all its strings. It keeps nil.
+func (o *Object) Replace(old, next string) *Object {
+	return o.MapStrings(func(s string) string { return strings.ReplaceAll(s, old, next) })
 }
 
 // Clone returns a deep copy of v.

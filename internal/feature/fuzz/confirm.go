@@ -142,7 +142,7 @@ func (r *replayer) run(steps []*step) *trace {
 	}
 	resalt := r.names.resalter()
 	ep := &episode{fuzzer: r.fuzzer, trace: newTrace(), ctx: r.ctx, removed: map[*step]bool{}}
-	for _, s := range rewritten(steps, func(_, next *step) { next.args = mapTexts(next.args, resalt) }) {
+	for _, s := range rewritten(steps, func(_, next *step) { next.args = next.args.MapStrings(resalt) }) {
 		if ep.isBroken() || r.ctx.Err() != nil {
 			break
 		}
@@ -175,7 +175,7 @@ func (r *replayer) isExplained(s *showing) bool {
 		})
 		last := r.run(withNeeds(steps, kept...)).last()
 		return last == nil || last.tool != s.at.tool || last.status != worked
-	case strings.HasPrefix(s.key, "changed "):
+	case strings.HasPrefix(s.key, changed):
 		// What changes among equal reads in a row is volatile.
 		control := withNeeds(steps, append(stepsOf(writesAmong(s.trace.events[:s.at.index])), s.at.step)...)
 		for range 6 {

@@ -238,9 +238,8 @@ func numberOf(v any) (float64, bool) {
 func (e *event) isShort() bool {
 	const entries, lines = 4, 8
 	if !e.read().isJSON {
-		return len(strings.FieldsFunc(e.text, func(r rune) bool {
-			return r == '\n'
-		})) <= lines && len(namesIn(e.text)) <= entries
+		isBreak := func(r rune) bool { return r == '\n' }
+		return len(strings.FieldsFunc(e.text, isBreak)) <= lines && len(namesIn(e.text)) <= entries
 	}
 	return !slices.ContainsFunc(e.leaves(), func(l leaf) bool { return slices.Contains(l.at, any(entries)) })
 }

@@ -78,7 +78,7 @@ func (ep *episode) prepare(pattern *step, in scope) *step {
 
 func (ep *episode) instantiate(pattern *step, in scope, live map[*step]*step) *step {
 	s := pattern.copy()
-	s.args = mapTexts(pattern.args, ep.names.fill)
+	s.args = pattern.args.MapStrings(ep.names.fill)
 	s.links = slices.Clone(pattern.links)
 	s.after = nil
 	for _, earlier := range pattern.after {

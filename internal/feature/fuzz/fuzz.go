@@ -27,7 +27,7 @@ import (
 // The defaults. The first two hold together, if neither limit is set.
 const (
 	DefaultCalls   = 3000
-	DefaultTime    = time.Minute
+	defaultTime    = time.Minute
 	DefaultTimeout = 5 * time.Second
 )
 
@@ -108,7 +108,7 @@ func Run(ctx context.Context, host *session.Host, o Options) (*Outcome, error) {
 		return nil, err
 	}
 	start := time.Now()
-	allowance := cmp.Or(o.MaxTime, DefaultTime)
+	allowance := cmp.Or(o.MaxTime, defaultTime)
 	f := newFuzzer(host, o)
 	f.deadline = start.Add(f.MaxTime)
 	defer f.server.close()
@@ -134,7 +134,7 @@ func Run(ctx context.Context, host *session.Host, o Options) (*Outcome, error) {
 func newFuzzer(host *session.Host, o Options) *fuzzer {
 	if o.MaxCalls == 0 && o.MaxTime == 0 {
 		o.MaxCalls = DefaultCalls
-		o.MaxTime = DefaultTime
+		o.MaxTime = defaultTime
 	}
 	o.MaxCalls = cmp.Or(o.MaxCalls, math.MaxInt)
 	o.MaxTime = cmp.Or(o.MaxTime, 365*24*time.Hour)

@@ -224,11 +224,10 @@ func intact(name, inner string, exactly bool) string {
 		}
 		i += run
 		switch {
-		case folded(string(r)) == "" || !exactly && r < unicode.MaxASCII && !unicode.IsLetter(r) && r != ',':
-			if folded(string(r)) == "" {
-				b.WriteString(`[\s\S]{0,6}`)
-				continue
-			}
+		case folded(string(r)) == "":
+			b.WriteString(`[\s\S]{0,6}`)
+			continue
+		case !exactly && r < unicode.MaxASCII && !unicode.IsLetter(r) && r != ',':
 			fmt.Fprintf(&b, `(\\?%s|&#?\w+;)`, quote(string(r)))
 		case r > 0xffff && run > 1:
 			b.WriteString("(" + string(r) + ")")

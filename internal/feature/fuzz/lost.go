@@ -138,9 +138,8 @@ func (f *fuzzer) missing(t *trace, write, read *event) (what string, since []*ev
 	isGetter := read.isGetterOf(write)
 	if isGetter && read.status == refused && write.tool.Role == plan.Creates {
 		since, ok := t.stands(write, read, nil)
-		byOddName := slices.ContainsFunc(read.links, func(l link) bool {
-			return l.Save == nil
-		}) && !f.keepsNames(write)
+		byName := slices.ContainsFunc(read.links, func(l link) bool { return l.Save == nil })
+		byOddName := byName && !f.keepsNames(write)
 		canRead := len(read.tool.good) > 0 || read.links[0].Certain && read.sent.Len() == 1 && read.tool.Works
 		if !ok || byOddName || !canRead {
 			return "", nil, nil

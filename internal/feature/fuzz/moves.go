@@ -25,8 +25,7 @@ func (ep *episode) learnWay(w *way) {
 			break
 		}
 		in = scope{}
-		s := ep.prepare(detour, in)
-		e = ep.do(s)
+		e = ep.do(ep.prepare(detour, in))
 		if e != nil && e.status != refused {
 			w.step, w.full = detour, detour
 			e = ep.call(w.step, scope{})

@@ -25,6 +25,14 @@ var (
 	saltedStem  = text.Pattern(stem + `[a-z]{3}|` + strings.ToUpper(stem) + `[A-Z]{3}`)
 )
 
+// withPlaceholder returns a text with the placeholder for each name that the plan has made up.
+func withPlaceholder(s string) string {
+	if !strings.Contains(s, sample.Mark) { // the pattern is slow on a long text
+		return s
+	}
+	return plannedName().ReplaceAllString(s, placeholder)
+}
+
 type names struct{ salt, count int }
 
 func newNames(random *rand.Rand) *names { return &names{salt: 1 + random.IntN(triples/2)} }

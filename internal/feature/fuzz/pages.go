@@ -2,11 +2,11 @@ package fuzz
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
-	"github.com/mcprove/mcprove/internal/base/text"
 	"github.com/mcprove/mcprove/internal/base/vars"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -95,7 +95,7 @@ func standsStill(t *trace, walk []*event, s *suspicion) bool {
 		return `"` + quote(cursor.Path[strings.LastIndex(cursor.Path, ".")+1:]) + `":\s*"?` + value + `["\s,}]`
 	}
 	asked := strings.Trim(jsonval.String(last.sent.Get(last.page.position.Name)), `"`)
-	if strings.Contains(asked, "+") || !text.Pattern(given(quote(asked)))().MatchString(last.text) {
+	if strings.Contains(asked, "+") || !regexp.MustCompile(given(quote(asked))).MatchString(last.text) {
 		return false
 	}
 	save := *walk[len(walk)-2].cursor()

@@ -3,6 +3,7 @@ package fuzz
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -114,12 +115,12 @@ func (e *event) cursor() *scenario.Save {
 	if !c.isJSON {
 		for _, lead := range []string{`next[ _-]?(?:page[ _-]?)?(?:cursor|token|offset)`, quote(p.position.Name)} {
 			expr := `(?i)\b` + lead + "[*\"']*\\s*[:=]?[\\s*\"'`]+" + cursorGroup
-			m := text.Pattern(expr)().FindStringSubmatch(e.text)
+			m := regexp.MustCompile(expr).FindStringSubmatch(e.text)
 			if m != nil && p.kind == "cursor" && !slices.Contains([]string{"none", "null"}, strings.ToLower(m[1])) {
 				return &scenario.Save{Name: "cursor", Match: expr, Number: wantsNumber}
 			}
 			expr = `(?i)\b` + lead + "=[\"'`]?" + cursorGroup
-			if p.kind == "cursor" && text.Pattern(expr)().MatchString(e.text) {
+			if p.kind == "cursor" && regexp.MustCompile(expr).MatchString(e.text) {
 				return &scenario.Save{Name: "cursor", Match: expr, Number: wantsNumber}
 			}
 		}

@@ -61,12 +61,7 @@ func (f *field) mayOmit() bool { return !f.way.tool.alters || !f.aims() }
 func (f *field) probesOf(early bool, values ...any) []probe {
 	var probes []probe
 	for _, v := range values {
-		v = jsonval.Map(v, func(leaf any) any {
-			if s, ok := leaf.(string); ok && strings.Contains(s, sample.Mark) {
-				return plannedName().ReplaceAllString(s, placeholder)
-			}
-			return leaf
-		})
+		v = jsonval.MapStrings(v, withPlaceholder)
 		if safe, ok := f.harmless(v); ok {
 			probes = append(probes, probe{field: f, value: safe, early: early})
 		}

@@ -169,9 +169,7 @@ func (f *field) mayWrite(v any) bool {
 	case []any:
 		plain, _ := f.Value.([]any)
 		isKnown := func(item any) bool {
-			return slices.ContainsFunc(plain, func(p any) bool {
-				return jsonval.Equal(p, item)
-			}) || item == placeholder
+			return item == placeholder || slices.ContainsFunc(plain, func(p any) bool { return jsonval.Equal(p, item) })
 		}
 		return !aims || len(v) > 0 && !slices.ContainsFunc(v, func(item any) bool { return !isKnown(item) })
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mcprove/mcprove/internal/protocol/reply"
 	"github.com/mcprove/mcprove/internal/protocol/sample"
 	"github.com/mcprove/mcprove/internal/run/plan"
+	"github.com/mcprove/mcprove/internal/server/address"
 	"github.com/mcprove/mcprove/result"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -117,7 +118,7 @@ func (w *scriptWriter) add(s *step) {
 	for _, l := range s.links {
 		arguments = jsonval.AsObject(sample.Set(arguments, l.at, w.reference(l)))
 	}
-	arguments = replaceIn(mapTexts(arguments, w.resalt), plan.ScratchFolder, plan.ScratchReference)
+	arguments = arguments.MapStrings(w.resalt).Replace(plan.ScratchFolder, address.ScratchReference)
 	written := scenario.Step{Tool: s.tool.Name}
 	if arguments.Len() > 0 {
 		written.Arguments = jsonval.Marshal(arguments)
@@ -157,7 +158,7 @@ func (w *scriptWriter) conclude(last *scenario.Step) {
 	case w.mustWork:
 	case len(w.assertions) == 0 || w.check == exception || w.check == noise || w.check == crash:
 		last.Assertions = []scenario.Assertion{anyAnswer}
-	case w.check != readOnly && w.check != idempotent && !strings.HasPrefix(w.key, "changed "):
+	case w.check != readOnly && w.check != idempotent && !strings.HasPrefix(w.key, changed):
 		last.MayRefuse = true
 	}
 	for _, a := range w.assertions {
@@ -202,7 +203,7 @@ func (e *event) result() result.Step {
 	return result.Step{
 		Method:     reply.CallTool,
 		Name:       e.tool.Name,
-		Arguments:  jsonval.Marshal(mapTexts(e.sent, expect.Clip)),
+		Arguments:  jsonval.Marshal(e.sent.MapStrings(expect.Clip)),
 		Outcome:    e.reply.Outcome,
 		DurationMs: float64(e.reply.Duration.Microseconds()) / 1000,
 		Reply:      expect.Clip(e.reply.Summary()),

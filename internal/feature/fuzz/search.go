@@ -124,6 +124,9 @@ func (f *fuzzer) planMoves() {
 	creates := func(w *way) bool { return w.tool.Role == plan.Creates }
 	changes := func(w *way) bool { return writes(w) && !creates(w) && w.tool.Role != plan.Removes }
 	paged := func(w *way) bool { return w.paging != nil }
+	pagedByServer := func(w *way) bool { return paged(w) && w.paging.size == nil }
+	relates := func(w *way) bool { return writes(w) && len(w.full.links) > 1 }
+	writesWithOptions := func(w *way) bool { return writes(w) && w.full != w.step }
 
 	each(func(w *way) bool { return reads(w) && w.takesOnly(scope{}) }, (*episode).readEmpty)
 	each(creates, (*episode).learnWay)
@@ -142,22 +145,18 @@ func (f *fuzzer) planMoves() {
 	each(func(w *way) bool { return creates(w) || changes(w) }, (*episode).storeGentle)
 	each(creates, (*episode).useDeleted)
 	for source := range 2 {
-		each(func(w *way) bool {
+		buildsOnOwn := func(w *way) bool {
 			return writes(w) && w.tool.Role != plan.Removes && len(w.links) > source && w.links[source].Own
-		},
-			func(ep *episode, w *way) { ep.orphan(w, source) })
+		}
+		each(buildsOnOwn, func(ep *episode, w *way) { ep.orphan(w, source) })
 	}
 	each(func(w *way) bool { return creates(w) && w.subject() != nil }, (*episode).empty)
-	each(func(w *way) bool {
-		return writes(w) && len(w.full.links) > 1
-	}, (*episode).circle)
+	each(relates, (*episode).circle)
 	each(func(w *way) bool { return w.updates() && len(w.options) > 0 }, (*episode).changeOne)
 	each(writes, func(ep *episode, w *way) { ep.repeat(w, w.full) })
 	each(reads, (*episode).readFilled)
 	each(func(w *way) bool { return len(w.variants) > 1 }, (*episode).tryPairs)
-	each(func(w *way) bool {
-		return writes(w) && w.full != w.step
-	}, func(ep *episode, w *way) { ep.repeat(w, w.step) })
+	each(writesWithOptions, func(ep *episode, w *way) { ep.repeat(w, w.step) })
 	each(paged, func(ep *episode, w *way) { ep.turnPages(w, w.step, 3, 1, true) })
 	each(paged, func(ep *episode, w *way) {
 		for _, variant := range w.variants {
@@ -165,9 +164,7 @@ func (f *fuzzer) planMoves() {
 		}
 	})
 	each(changes, func(ep *episode, w *way) { ep.follow(w, w.step) })
-	each(func(w *way) bool {
-		return paged(w) && w.paging.size == nil
-	}, func(ep *episode, w *way) { ep.turnPages(w, w.step, 26, 0, false) })
+	each(pagedByServer, func(ep *episode, w *way) { ep.turnPages(w, w.step, 26, 0, false) })
 	each(creates, (*episode).crowd)
 }
 
@@ -197,12 +194,12 @@ func (f *fuzzer) play(ctx context.Context, m move) {
 		c := f.suspect(s, ep.trace)
 		// What fails on a plain call may fail from now on, and would hide all else.
 		isPlain := len(s.at.odd) == 0 && (s.check == exception || s.check == schema || s.check == damage)
-		spoiled = spoiled || isPlain && c != nil && bits.OnesCount(uint(c.hits)) == 1 && c.hits != 2 && c.hits != 8
+		spoiled = spoiled || isPlain && c != nil && isPowerOfTwo(c.hits) && c.hits != 2 && c.hits != 8
 	}
 	for _, e := range ep.events {
 		if e.sure && e.status == refused && len(e.tool.good) > 0 {
 			e.tool.letdowns++
-			spoiled = spoiled || bits.OnesCount(uint(e.tool.letdowns)) == 1
+			spoiled = spoiled || isPowerOfTwo(e.tool.letdowns)
 			break
 		}
 	}
@@ -215,6 +212,9 @@ func (f *fuzzer) play(ctx context.Context, m move) {
 		f.journal = slices.Clone(f.journal[len(f.journal)-serverLife:])
 	}
 }
+
+// isPowerOfTwo spaces out the restarts for a fault that keeps coming back.
+func isPowerOfTwo(n int) bool { return bits.OnesCount(uint(n)) == 1 }
 
 // penalise makes the search spend less on what has cost it a server, and least on what has cost it a timeout.
 func penalise(e *event) {

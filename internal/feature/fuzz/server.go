@@ -3,7 +3,6 @@ package fuzz
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
@@ -106,7 +105,7 @@ func (s *server) call(ctx context.Context, tool string, arguments *jsonval.Objec
 		return reply.Failed(reply.CallTool, result.NotSent, s.err.Error(), "")
 	}
 	if folder := live.Scratch(); folder != "" {
-		arguments = replaceIn(arguments, plan.ScratchFolder, folder)
+		arguments = arguments.Replace(plan.ScratchFolder, folder)
 	}
 	req := client.ToolCall(tool, arguments)
 	req.Timeout = s.patience()
@@ -119,23 +118,6 @@ func (s *server) call(ctx context.Context, tool string, arguments *jsonval.Objec
 		s.slowest = max(s.slowest, min(r.Duration, s.timeout/20))
 	}
 	return r
-}
-
-// replaceIn returns an object with one text in place of another, in all its strings.
-func replaceIn(o *jsonval.Object, old, next string) *jsonval.Object {
-	return mapTexts(o, func(s string) string { return strings.ReplaceAll(s, old, next) })
-}
-
-func mapTexts(o *jsonval.Object, change func(string) string) *jsonval.Object {
-	if o == nil {
-		return nil
-	}
-	return jsonval.AsObject(jsonval.Map(o, func(v any) any {
-		if s, ok := v.(string); ok {
-			return change(s)
-		}
-		return v
-	}))
 }
 
 // explorer is the server as a plan wants it.
@@ -154,8 +136,8 @@ func (e *explorer) Call(_ context.Context, tool string, arguments *jsonval.Objec
 		r = *e.call(e.ctx, tool, arguments, false)
 	}
 	if folder := e.session.Scratch(); folder != "" {
-		r.Result = replaceIn(r.Result, folder, plan.ScratchFolder)
-		r.Error = replaceIn(r.Error, folder, plan.ScratchFolder)
+		r.Result = r.Result.Replace(folder, plan.ScratchFolder)
+		r.Error = r.Error.Replace(folder, plan.ScratchFolder)
 	}
 	if r.Outcome == result.Timeout || r.Outcome == result.Lost {
 		e.close()

@@ -137,12 +137,7 @@ func (s *shrinker) makePlain(i int) {
 		if i >= len(s.best.steps()) || odd.field.linked || !slices.ContainsFunc(s.best.steps()[i].odd, odd.equal) {
 			continue
 		}
-		plain := jsonval.Map(odd.field.Value, func(v any) any {
-			if text, ok := v.(string); ok {
-				return s.names.fill(text)
-			}
-			return v
-		})
+		plain := jsonval.MapStrings(odd.field.Value, s.names.fill)
 		s.change(i, func(old *step) *step {
 			next := old.with(odd.at, plain)
 			next.odd = slices.DeleteFunc(slices.Clone(old.odd), odd.equal)

@@ -54,7 +54,7 @@ func (f *fuzzer) checkChanged(t *trace, e *event) *suspicion {
 	if change == "" {
 		return nil
 	}
-	s.key = "changed " + e.tool.Name + " " + s.key
+	s.key = changed + e.tool.Name + " " + s.key
 	s.sentence = fmt.Sprintf("%s, %s %s.", s.sentence, e.tool.Name, change)
 	return s
 }
@@ -209,4 +209,8 @@ func checkStuck(t *trace, e *event) *suspicion {
 	}
 }
 
-const stuck = "stuck "
+// The starts of the keys of the suspicions that a control run must confirm.
+const (
+	stuck   = "stuck "
+	changed = "changed "
+)

@@ -11,6 +11,7 @@ import (
 	"github.com/mcprove/mcprove/internal/check/expect"
 	"github.com/mcprove/mcprove/internal/protocol/sample"
 	"github.com/mcprove/mcprove/internal/run/plan"
+	"github.com/mcprove/mcprove/internal/server/address"
 )
 
 // tool is a tool of the plan, with what the search has learned of it.
@@ -137,20 +138,12 @@ func (f *fuzzer) addTools() {
 		byName[t.Name] = t
 	}
 	for _, t := range f.tools {
-		calls := []*plan.Call{t.AfterWrite, t.Base}
-		worksOnOwn := t.Works && usesOwn(t.Base)
-		if f.Plan.AllowWrites && t.AfterWrite == nil && !worksOnOwn && t.Role != plan.Creates {
-			calls[0] = f.plan.OnOwn(t.Minimal)
-		}
-		if calls[0] == nil && f.Plan.AllowWrites && t.Works && !usesOwn(t.Base) && len(t.Base.Links) > 0 {
-			calls[0] = f.plan.OnOwn(t.Minimal)
-		}
-		for _, c := range calls {
+		for _, c := range []*plan.Call{f.onOwnThings(t), t.Base} {
 			if c == nil || c.Unsafe() != "" {
 				continue
 			}
 			if writesElsewhere(c) {
-				t.spared = "it would fill a folder of the server's; let the server use " + plan.ScratchReference
+				t.spared = "it would fill a folder of the server's; let the server use " + address.ScratchReference
 				continue
 			}
 			if apart := f.newWay(c, byName, true); apart != nil {
@@ -168,6 +161,16 @@ func (f *fuzzer) addTools() {
 			w.subject().tool.hasGetter = true
 		}
 	}
+}
+
+// onOwnThings returns a call of a tool on what the run makes, unless its Base is one. It may be nil.
+func (f *fuzzer) onOwnThings(t *tool) *plan.Call {
+	worksOnOwn := t.Works && usesOwn(t.Base)
+	standsAlone := t.Role == plan.Creates && (!t.Works || len(t.Base.Links) == 0)
+	if t.AfterWrite != nil || !f.Plan.AllowWrites || worksOnOwn || standsAlone {
+		return t.AfterWrite
+	}
+	return f.plan.OnOwn(t.Minimal)
 }
 
 func usesOwn(c *plan.Call) bool {

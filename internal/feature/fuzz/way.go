@@ -91,7 +91,7 @@ func (p patterns) stepOf(c *plan.Call) *step {
 		return s
 	}
 	s := &step{tool: p.tools[c.Tool.Name], args: c.Args}
-	named := mapTexts(c.Args, func(s string) string { return plannedName().ReplaceAllString(s, placeholder) })
+	named := c.Args.MapStrings(withPlaceholder)
 	if c.Tool.Schema.Accepts(named) {
 		s.args = named
 	}

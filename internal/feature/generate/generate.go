@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/base/text"
 	"github.com/mcprove/mcprove/internal/run/plan"
+	"github.com/mcprove/mcprove/internal/server/address"
 	"github.com/mcprove/mcprove/model"
 )
 
@@ -132,7 +133,7 @@ func Generate(ctx context.Context, o Options) (*Suite, error) {
 	}
 	if len(g.onlyOnce) > 0 && !g.Isolate {
 		g.warn("the scenarios of %s make what no tool removes, and so need clean data for each run; "+
-			"have the server keep its data in %s", text.List(g.onlyOnce, 5), plan.ScratchReference)
+			"have the server keep its data in %s", text.List(g.onlyOnce, 5), address.ScratchReference)
 	}
 	g.suite.ErrorWhen = g.plan.ErrorWhen
 	return &g.suite, nil

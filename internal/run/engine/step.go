@@ -49,14 +49,8 @@ func stepResult(seen session.Seen, limit int, secrets *secret.Set) result.Step {
 		Structured: clip(structured(r)),
 		Notices:    r.Notices,
 	}
-	clipString := func(v any) any {
-		if s, ok := v.(string); ok {
-			return clip(s)
-		}
-		return v
-	}
 	if arguments := seen.Request.Params.Obj("arguments"); arguments.Len() > 0 {
-		step.Arguments = jsonval.Marshal(jsonval.Map(arguments, clipString))
+		step.Arguments = jsonval.Marshal(arguments.MapStrings(clip))
 	}
 	return step
 }

@@ -51,6 +51,23 @@ func (f *Fact) words() []string {
 
 func (f *Fact) isID() bool { return len(f.words()) > 0 && (f.keyIsID || f.code) }
 
+// name says what sort of value a fact is, such as "note_id".
+func (f *Fact) name() string {
+	words := f.words()
+	if len(words) == 1 && len(f.about) > 0 {
+		words = []string{last(f.about), words[0]}
+	}
+	return strings.Join(words, "_")
+}
+
+// source returns the fact as it was first learned.
+func (f *Fact) source() *Fact {
+	for f.copyOf != nil {
+		f = f.copyOf
+	}
+	return f
+}
+
 // under returns a fact like f with another key.
 func (f *Fact) under(key string) *Fact {
 	other := *f

@@ -79,7 +79,7 @@ func (b repeat) isFresh(f *Fact) bool {
 			return fmt.Sprint(sent) == value && qualifier(f.key) == "" && c.Tool.Role != Creates
 		}
 		isReal := func(known *Fact) bool {
-			return !known.own && fmt.Sprint(known.value) == value && known.Kind() == f.Kind()
+			return !known.own && fmt.Sprint(known.value) == value && known.name() == f.name()
 		}
 		return !slices.ContainsFunc(c.Links, isSent) && !slices.ContainsFunc(b.first.plan.facts, isReal)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mcprove/mcprove/internal/base/source"
 	"github.com/mcprove/mcprove/internal/base/text"
 	"github.com/mcprove/mcprove/internal/protocol/sample"
+	"github.com/mcprove/mcprove/internal/server/address"
 	"github.com/mcprove/mcprove/scenario"
 )
 
@@ -28,11 +29,11 @@ type Hint struct {
 func (p *Plan) applyHints() error {
 	var general, particular []Hint
 	for _, h := range p.options.Values {
-		h.Value = replaceText(h.Value, ScratchReference, ScratchFolder)
+		h.Value = replaceText(h.Value, address.ScratchReference, ScratchFolder)
 		switch unsafe := sample.Unsafe(h.Name, h.Value); {
 		case unsafe != "":
 			return source.Errorf(h.Place, "generate sends no real address, and no variable but %s, so it cannot use %q",
-				ScratchReference, unsafe)
+				address.ScratchReference, unsafe)
 		case inScratch(h.Value) && p.options.Server != nil && !p.options.Scratch:
 			return source.Errorf(h.Place, "only a server that mcprove starts has a scratch folder")
 		case p.options.Catalog.Tool(h.Name) != nil && jsonval.AsObject(h.Value) != nil:

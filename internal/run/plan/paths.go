@@ -15,9 +15,6 @@ import (
 // sent and answers. Each process has another, and files name it by a variable.
 const ScratchFolder = "/MCPROVE_SCRATCH"
 
-// ScratchReference is how scenarios name that folder.
-const ScratchReference = "${env.MCPROVE_SCRATCH}"
-
 // folder returns where new files go: "" leaves that to the server.
 func (s *traits) folder() string {
 	if s.scratch {
@@ -71,12 +68,7 @@ func (t *Tool) TakesFile(f sample.Field) bool { return t.wants(f) == filePath }
 
 // replaceText returns v with one text in place of another, in all its strings.
 func replaceText(v any, old, next string) any {
-	return jsonval.Map(v, func(v any) any {
-		if s, ok := v.(string); ok {
-			return strings.ReplaceAll(s, old, next)
-		}
-		return v
-	})
+	return jsonval.MapStrings(v, func(s string) string { return strings.ReplaceAll(s, old, next) })
 }
 
 func inScratch(v any) bool { return strings.Contains(jsonval.String(v), ScratchFolder) }
@@ -164,12 +156,4 @@ func (c *Call) besideScratch(at jsonval.Path) *Call {
 		}
 	}
 	return c
-}
-
-// replaceInObject returns an object with one text in place of another, in all its strings. It keeps nil.
-func replaceInObject(o *jsonval.Object, old, next string) *jsonval.Object {
-	if o == nil {
-		return nil
-	}
-	return jsonval.AsObject(replaceText(o, old, next))
 }

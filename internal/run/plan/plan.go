@@ -8,8 +8,6 @@
 package plan
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -81,29 +79,8 @@ func New(o Options) (*Plan, error) {
 	return p, nil
 }
 
-// Explore returns a plan in which each tool has been tried. It calls a tool that
-// may write only if the options allow it.
-func Explore(ctx context.Context, o Options) (*Plan, error) {
-	p, err := New(o)
-	if err != nil {
-		return nil, err
-	}
-	p.DiscoverReads(ctx)
-	p.DiscoverWrites(ctx)
-	return p, cmp.Or(ctx.Err(), p.Err())
-}
-
 // Err says why the server can no longer be called, or returns nil.
 func (p *Plan) Err() error { return p.err }
-
-// Tool returns one of Tools by its name, or nil.
-func (p *Plan) Tool(name string) *Tool {
-	at := slices.IndexFunc(p.Tools, func(t *Tool) bool { return t.Name == name })
-	if at < 0 {
-		return nil
-	}
-	return p.Tools[at]
-}
 
 // checkPatterns refuses a pattern that matches nothing: a misspelt --exclude
 // would call the very tool that it is to spare.

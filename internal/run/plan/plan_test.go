@@ -60,10 +60,15 @@ func tools(lines ...string) *catalog.Catalog {
 	return c
 }
 
-func explore(t *testing.T, c *catalog.Catalog, s server) *plan.Plan {
+func explore(t testing.TB, c *catalog.Catalog, s server) *plan.Plan {
 	t.Helper()
-	p, err := plan.Explore(t.Context(), plan.Options{Catalog: c, Server: s, AllowWrites: true, Scratch: true})
+	p, err := plan.New(plan.Options{Catalog: c, Server: s, AllowWrites: true, Scratch: true})
 	if err != nil {
+		t.Fatal(err)
+	}
+	p.DiscoverReads(t.Context())
+	p.DiscoverWrites(t.Context())
+	if err := p.Err(); err != nil {
 		t.Fatal(err)
 	}
 	return p
@@ -91,10 +96,11 @@ func notes() server {
 
 func TestAPlanIsMadeOfOrdinarySteps(t *testing.T) {
 	p := explore(t, tools("get_note note_id", "delete_note note_id", "create_note title", "get_shelf shelf_id"), notes())
-	s, reached := p.Reach("get_note")
-	if !reached {
+	getNote, deleteNote, getShelf := p.Tools[0], p.Tools[1], p.Tools[3]
+	if !getNote.Works {
 		t.Fatal("get_note was not reached")
 	}
+	s := getNote.Base.Scenario(getNote.Base.Cleanup())
 	s.Setup[0].Arguments = nil // its title is made up
 	want := `name: get_note
 mayWrite: true
@@ -111,21 +117,17 @@ teardown:
 	if diff := cmp.Diff(want, string(suite.YAML(&s, nil))); diff != "" {
 		t.Error(diff)
 	}
-	if _, reached := p.Reach("get_shelf"); reached {
+	if getShelf.Works {
 		t.Error("get_shelf never worked")
 	}
 
-	needs := []plan.Need{{Kind: "note_id", Path: jsonval.Path{"note_id"}, From: "create_note", Own: true}}
-	yields := []plan.Yield{
-		{Kind: "note_id", Own: true, Save: &scenario.Save{Name: "note_id", Path: "$.id"}},
-		{Kind: "note_title", Own: true, Argument: jsonval.Path{"title"}},
+	source := deleteNote.Base.Links[0].Source()
+	if source.From.Tool.Name != "create_note" || !source.Own || *source.Save != (scenario.Save{Name: "note_id", Path: "$.id"}) {
+		t.Errorf("delete_note gets its id from %+v", source)
 	}
-	if diff := cmp.Diff(needs, p.Needs("delete_note")) + cmp.Diff(yields, p.Yields("create_note")); diff != "" {
-		t.Error(diff)
-	}
-	for said, refused := range map[string]bool{`{"success": false}`: true, "!no": true, `{"id": "n1"}`: false} {
-		if p.Refused("get_note", nil, answer(said)) != refused {
-			t.Errorf("%s: want refused = %v", said, refused)
+	for said, worked := range map[string]bool{`{"success": false}`: false, "!no": false, `{"id": "n1"}`: true} {
+		if p.Worked(getNote.Base, answer(said)) != worked {
+			t.Errorf("%s: want worked = %v", said, worked)
 		}
 	}
 }

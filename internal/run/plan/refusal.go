@@ -29,17 +29,6 @@ var (
 	varyingWord = text.Pattern(`[\w./\\-]*(\d|mcprove.scratch)[\w./\\-]*`)
 )
 
-// Refused reports whether a reply to a call is a refusal, as this server words
-// them: an error, or a success that tells of one.
-func (p *Plan) Refused(tool string, arguments *jsonval.Object, r *reply.Reply) bool {
-	t := p.Tool(tool)
-	if t == nil || r.Outcome != result.Success {
-		return r.IsError()
-	}
-	refused, _ := p.hiddenRefusal(&Call{Tool: t, Args: arguments}, r)
-	return refused
-}
-
 // Worked reports whether a call did what it was asked. One that is about a thing
 // which is not there has not, whatever the reply says and in whatever language.
 func (p *Plan) Worked(c *Call, r *reply.Reply) bool {

@@ -28,8 +28,8 @@ type Run struct {
 	byKey   map[string]*reply.Reply // outlasts a change of the original
 }
 
-// Perform makes a call with its setup and cleanup, under the names that its Script has.
-// One that NeedsCleanData gets other names, so that the script's own are still free.
+// Perform makes a call with its setup and cleanup, under the names that its Scenario has.
+// One that NeedsCleanData gets other names, so that the scenario's own are still free.
 func (p *Plan) Perform(ctx context.Context, c *Call) *Run {
 	run := p.newRun(c, c.ownName(""))
 	if c.NeedsCleanData() {

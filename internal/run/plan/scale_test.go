@@ -7,7 +7,6 @@ import (
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
 	"github.com/mcprove/mcprove/internal/protocol/catalog"
-	"github.com/mcprove/mcprove/internal/run/plan"
 )
 
 // manyKinds returns a server with five tools for each kind of thing, one of which never works.
@@ -51,9 +50,7 @@ func BenchmarkExplore(b *testing.B) {
 		b.Run(fmt.Sprint(5*kinds, " tools"), func(b *testing.B) {
 			for b.Loop() {
 				c, s := manyKinds(kinds, new(int))
-				if _, err := plan.Explore(b.Context(), plan.Options{Catalog: c, Server: s, AllowWrites: true}); err != nil {
-					b.Fatal(err)
-				}
+				explore(b, c, s)
 			}
 		})
 	}

@@ -9,18 +9,9 @@ import (
 	"github.com/mcprove/mcprove/internal/base/text"
 	"github.com/mcprove/mcprove/internal/base/vars"
 	"github.com/mcprove/mcprove/internal/protocol/sample"
+	"github.com/mcprove/mcprove/internal/server/address"
 	"github.com/mcprove/mcprove/scenario"
 )
-
-// Reach returns a scenario whose one step is a call of the tool that has worked,
-// with the setup and teardown that it takes. It has no assertions.
-func (p *Plan) Reach(tool string) (scenario.Scenario, bool) {
-	t := p.Tool(tool)
-	if t == nil || !t.Works {
-		return scenario.Scenario{}, false
-	}
-	return t.Base.Scenario(t.Base.Cleanup()), true
-}
 
 // Scenario returns c as ordinary steps, with some or all of its Cleanup as their
 // teardown. The setup has a step for each of Steps but the last.
@@ -33,7 +24,7 @@ func (c *Call) Scenario(teardown []*Call) scenario.Scenario {
 	steps := make([]scenario.Step, len(all))
 	for i, step := range all {
 		args, _ := step.arguments(name, sent, saves.reference) // a reference is never missing
-		args = replaceInObject(args, ScratchFolder, ScratchReference)
+		args = args.Replace(ScratchFolder, address.ScratchReference)
 		sent[step.Original()] = args
 		if step.content != nil {
 			steps[i] = step.fileStep(args)
@@ -96,7 +87,7 @@ func (v variables) has(name string) bool {
 
 // save returns the entry of "save" that takes a fact from a reply, in the run with a name.
 func (f *Fact) save(name string) scenario.Save {
-	save := scenario.Save{Name: string(f.Kind())}
+	save := scenario.Save{Name: f.name()}
 	if !variableName().MatchString(save.Name) {
 		save.Name = "value"
 	}

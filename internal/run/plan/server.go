@@ -6,6 +6,7 @@ import (
 	"github.com/mcprove/mcprove/internal/base/jsonval"
 	"github.com/mcprove/mcprove/internal/protocol/reply"
 	"github.com/mcprove/mcprove/internal/run/session"
+	"github.com/mcprove/mcprove/internal/server/address"
 	"github.com/mcprove/mcprove/result"
 	"github.com/mcprove/mcprove/scenario"
 )
@@ -46,7 +47,7 @@ func (s *hostServer) Renew() {
 func (s *hostServer) Restart(ctx context.Context) error { return s.session.Restart(ctx) }
 
 // scratchRoots offers a server the scratch folder as the client's only root.
-var scratchRoots = jsonval.Marshal(jsonval.Obj("roots", []any{jsonval.Obj("uri", "file://"+ScratchReference)}))
+var scratchRoots = jsonval.Marshal(jsonval.Obj("roots", []any{jsonval.Obj("uri", "file://"+address.ScratchReference)}))
 
 func askedForRoots(r *reply.Reply) bool { return reply.CountAsked(r.Asked, "roots/list") > 0 }
 
@@ -78,9 +79,9 @@ func (s *hostServer) call(ctx context.Context, tool string, arguments *jsonval.O
 	if folder == "" {
 		return s.session.Call(ctx, tool, arguments)
 	}
-	r := *s.session.Call(ctx, tool, replaceInObject(arguments, ScratchFolder, folder))
-	r.Result = replaceInObject(r.Result, folder, ScratchFolder)
-	r.Error = replaceInObject(r.Error, folder, ScratchFolder)
+	r := *s.session.Call(ctx, tool, arguments.Replace(ScratchFolder, folder))
+	r.Result = r.Result.Replace(folder, ScratchFolder)
+	r.Error = r.Error.Replace(folder, ScratchFolder)
 	return &r
 }
 

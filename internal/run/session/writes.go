@@ -9,9 +9,6 @@ import (
 	"github.com/mcprove/mcprove/scenario"
 )
 
-// NeedsWrites is the reason for skipping a scenario that is marked mayWrite.
-const NeedsWrites = "it may write; pass --allow-writes to run it"
-
 // SkipReason says why a scenario is not to run on this host, or returns "".
 func (h *Host) SkipReason(s *scenario.Scenario) string {
 	switch {
@@ -22,7 +19,7 @@ func (h *Host) SkipReason(s *scenario.Scenario) string {
 	case h.Mock() && !s.IsPrompt() && h.player.Has(s.Name): // a replay writes nothing
 		return ""
 	}
-	return NeedsWrites
+	return "it may write; pass --allow-writes to run it"
 }
 
 // LearnOrigin finds out whether generate wrote a scenario. That takes a reading
