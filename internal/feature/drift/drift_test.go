@@ -165,3 +165,12 @@ func TestWordDiff(t *testing.T) {
 		}
 	}
 }
+
+func TestOneTokenIsSingular(t *testing.T) {
+	r := Report{Tokens: Tokens{Tools: map[string]int{"a": 1, "b": -1, "c": 2}}}
+	for name, want := range map[string]string{"a": "a (+1 token)", "b": "b (-1 token)", "c": "c (+2 tokens)"} {
+		if got := r.title(Change{Subject: "tool", Name: name}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -79,8 +79,11 @@ func (r *Report) title(c Change) string {
 	if c.Subject != "tool" {
 		return strings.TrimSpace(c.Subject + " " + c.Name)
 	}
-	if n := r.Tokens.Tools[c.Name]; n != 0 {
-		return fmt.Sprintf("%s (%+d tokens)", c.Name, n)
+	switch n := r.Tokens.Tools[c.Name]; {
+	case n > 0:
+		return fmt.Sprintf("%s (+%s)", c.Name, text.Count(n, "token"))
+	case n < 0:
+		return fmt.Sprintf("%s (-%s)", c.Name, text.Count(-n, "token"))
 	}
 	return c.Name
 }
