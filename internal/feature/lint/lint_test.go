@@ -240,3 +240,11 @@ func TestRealCatalogs(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnknownRequiredFieldOfAReplyBreaksNoArguments(t *testing.T) {
+	c := tools(t, `"outputSchema": {"type": "object", "properties": {"id": {}}, "required": ["ids"]}`)
+	findings := check(c, Settings{}).Findings
+	if len(findings) != 1 || !slices.Equal(findings[0].Breaks, []string{"clients that validate the reply"}) {
+		t.Errorf("got %+v", findings)
+	}
+}

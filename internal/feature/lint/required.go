@@ -34,6 +34,9 @@ func (c *checker) required(t *catalog.Tool, at string, root *jsonval.Object, n *
 		}
 		place := fmt.Sprintf("%s%s/required/%d", at, n.Pointer, i)
 		f := c.add("required-unknown", t.Name, place, "%q is required, but is not a property", name)
+		if at == "/outputSchema" {
+			f.Breaks = []string{"clients that validate the reply"}
+		}
 		if n.Get("additionalProperties") == false {
 			f.Severity = Error
 			f.Message += ", and no others are allowed: no value is valid"
