@@ -256,3 +256,11 @@ func TestWarnings(t *testing.T) {
 		}
 	}
 }
+
+func TestNullIsShownOnce(t *testing.T) {
+	for _, check := range []string{`not equals $.a[*] 1`, `array-length $.a 0`, `response-type $.a "array"`} {
+		if f := compile(t, check).Failure(texts("", `{"a":null}`)); f == nil || f.Got != "null" {
+			t.Errorf("%s: got %+v", check, f)
+		}
+	}
+}

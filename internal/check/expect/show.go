@@ -58,7 +58,12 @@ func showViolations(violations []schema.Violation) string {
 	return strings.Join(lines, "\n")
 }
 
-func showTyped(v any) string { return jsonval.Type(v) + ": " + Show(v) }
+func showTyped(v any) string {
+	if v == nil {
+		return "null"
+	}
+	return jsonval.Type(v) + ": " + Show(v)
+}
 
 // showText puts JSON text on one line, and other text in quotes.
 func showText(s string) string {
