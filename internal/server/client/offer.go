@@ -16,7 +16,7 @@ type Offer struct{ Elicit, Sample, Roots bool }
 func OfferFor(scenarios ...scenario.Scenario) (o Offer) {
 	for i := range scenarios {
 		s := &scenarios[i]
-		for _, step := range slices.Concat(s.Setup, s.Steps, s.Teardown) {
+		for _, step := range slices.Concat(s.Setup, s.Steps, s.Verify, s.Teardown) {
 			o = o.union(Offer{Elicit: step.Elicit != nil, Sample: step.Sample != nil, Roots: step.Roots != nil})
 		}
 	}
