@@ -27,5 +27,8 @@ func Warnings(s *scenario.Scenario) source.Problems {
 			add(param.Place, message)
 		}
 	}
+	if s.Threshold != nil && *s.Threshold == 0 {
+		add(s.Place, `threshold 0 passes at any hit rate; raise it, or say under "knownFailure" why the scenario misses`)
+	}
 	return warnings
 }
