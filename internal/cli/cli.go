@@ -115,9 +115,8 @@ func Main(args []string) int {
 	teardownChanges := make(chan int)
 	ctx = session.WatchTeardowns(ctx, func(delta int) { teardownChanges <- delta })
 	done := make(chan int, 1)
-	go func() {
-		done <- execute(ctx, &app{stdin: os.Stdin, stdout: &checkedWriter{stream: os.Stdout}, stderr: os.Stderr}, args)
-	}()
+	a := &app{stdin: os.Stdin, stdout: &checkedWriter{stream: os.Stdout}, stderr: os.Stderr}
+	go func() { done <- execute(ctx, a, args) }()
 	var first time.Time
 	var teardowns int            // that are running; they have all the time that their steps allow
 	var overdue <-chan time.Time // some work heeds no context, such as a blocked read
@@ -132,7 +131,7 @@ func Main(args []string) int {
 			}
 		case <-overdue:
 			if teardowns == 0 {
-				return int(exitInterrupted)
+				return a.leaveUnreported()
 			}
 		case <-signals:
 			// One request can arrive twice: timeout(1) signals a process and then its group.
@@ -141,10 +140,18 @@ func Main(args []string) int {
 				overdue = time.After(reportTime)
 				cancel()
 			} else if time.Since(first) > 50*time.Millisecond {
-				return int(exitInterrupted)
+				return a.leaveUnreported()
 			}
 		}
 	}
+}
+
+// leaveUnreported names the kept scratch folders, as no report will, and returns the exit code.
+func (a *app) leaveUnreported() int {
+	for _, path := range scratch.Kept() {
+		a.logf("A scratch folder is kept: %s\n", path)
+	}
+	return int(exitInterrupted)
 }
 
 func execute(ctx context.Context, a *app, args []string) int {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -22,6 +23,9 @@ type Folder struct {
 
 // unremoved holds each *Folder that is yet to be removed, for RemoveAll.
 var unremoved sync.Map
+
+// kept holds the path of each folder that is to outlast the program, for Kept.
+var kept sync.Map
 
 // New makes a folder with a copy of the fixture's contents, or an empty one.
 // The caller must Close it.
@@ -42,6 +46,9 @@ func New(fixture string, keep bool) (*Folder, error) {
 		}
 	}
 	f.keep = keep
+	if keep {
+		kept.Store(f.Path, true)
+	}
 	return f, nil
 }
 
@@ -68,6 +75,16 @@ func RemoveAll() {
 		f.(*Folder).Close()
 		return true
 	})
+}
+
+// Kept returns the folders that will outlast the program, in name order.
+func Kept() []string {
+	var paths []string
+	for path := range kept.Range {
+		paths = append(paths, path.(string))
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // maxFile is the size of the largest file that is read.
