@@ -103,7 +103,7 @@ func checkApart(outputs []Output) error {
 
 // takes reports whether writing o needs the place of another output.
 func (o Output) takes(other Output) bool {
-	own, theirs := realPath(o.Path), realPath(other.Path)
+	own, theirs := RealPath(o.Path), RealPath(other.Path)
 	switch {
 	case Same(own, theirs):
 		return true
@@ -116,7 +116,7 @@ func (o Output) takes(other Output) bool {
 
 // reserve finds out that the output can be written, and locks it.
 func (o Output) reserve() (unlock func(), err error) {
-	folder := realPath(o.Path)
+	folder := RealPath(o.Path)
 	if o.Files == "" {
 		folder = filepath.Dir(folder)
 	}

@@ -26,7 +26,7 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 // LockBeside is Lock for a private file that processes with different temporary
 // folders share. It creates the file's folder, and keeps the lock there.
 func LockBeside(ctx context.Context, path string) (unlock func(), err error) {
-	name := realPath(path) + ".lock"
+	name := RealPath(path) + ".lock"
 	err = os.MkdirAll(filepath.Dir(name), 0o700)
 	if err == nil {
 		unlock, err = await(ctx, func() (func(), error) { return tryLockFile(name) })
@@ -54,7 +54,7 @@ func await(ctx context.Context, try func() (unlock func(), err error)) (unlock f
 // tryLock locks a file in the temporary folder: the path itself is replaced by
 // each write, and a file beside it could end up in version control.
 func tryLock(path string) (unlock func(), err error) {
-	name := fmt.Sprintf("mcprove-%d-%.12x.lock", os.Getuid(), sha256.Sum256([]byte(realPath(path))))
+	name := fmt.Sprintf("mcprove-%d-%.12x.lock", os.Getuid(), sha256.Sum256([]byte(RealPath(path))))
 	unlock, err = tryLockFile(filepath.Join(os.TempDir(), name))
 	if err != nil && !errors.Is(err, errLocked) {
 		return nil, &WriteError{path, errors.New("its lock needs a temporary folder: " + err.Error())}

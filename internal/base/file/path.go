@@ -11,8 +11,8 @@ const separator = string(filepath.Separator)
 // maxLinks ends a loop of links.
 const maxLinks = 40
 
-// realPath returns the absolute name of a path without links, whether or not it exists.
-func realPath(path string) string {
+// RealPath returns the absolute name of a path without links, whether or not it exists.
+func RealPath(path string) string {
 	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
 		path = here + separator + path // Join would take a ".." before the link that precedes it
 	}
@@ -43,7 +43,7 @@ func followLinks(path string, linksLeft int) string {
 func Same(a, b string) bool {
 	infoA, _ := os.Stat(a)
 	infoB, _ := os.Stat(b)
-	return os.SameFile(infoA, infoB) || realPath(a) == realPath(b)
+	return os.SameFile(infoA, infoB) || RealPath(a) == RealPath(b)
 }
 
 // Within reports whether a path is a folder or lies below it. It goes by the names, and follows no link.

@@ -41,7 +41,7 @@ func (w *Walker) walk(path string, entry fs.DirEntry, visit fs.WalkDirFunc) erro
 		return nil
 	}
 	if w.FollowLinks {
-		folder := realPath(path)
+		folder := RealPath(path)
 		if w.entered[folder] {
 			return nil
 		}

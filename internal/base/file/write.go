@@ -50,7 +50,7 @@ func write(path string, data []byte, mode fs.FileMode) (err error) {
 			mode = info.Mode().Perm()
 		}
 	}
-	target := realPath(path)
+	target := RealPath(path)
 	if err := os.MkdirAll(filepath.Dir(target), dirMode); err != nil {
 		return err
 	}

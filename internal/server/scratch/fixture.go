@@ -16,17 +16,17 @@ import (
 // copyFixture fills a folder so that no write in it can reach the fixture, or
 // anything else that the next scenario would see.
 func copyFixture(fixture, to string) error {
-	from, err := realPath(fixture)
+	info, err := os.Stat(fixture)
 	if errors.Is(err, fs.ErrNotExist) {
 		return errors.New("there is no such folder")
 	}
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(from); err != nil || !info.IsDir() {
+	if !info.IsDir() {
 		return errors.New("it is no folder; name the folder that holds it")
 	}
-	return copyTree(from, to, []string{to})
+	return copyTree(file.RealPath(fixture), to, []string{to})
 }
 
 // copyTree copies a file or a folder, given by its real path. open holds the

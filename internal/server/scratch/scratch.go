@@ -34,11 +34,8 @@ func New(fixture string, keep bool) (*Folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a scratch folder: %w; name a writable folder in TMPDIR", err)
 	}
-	f := &Folder{Path: path}
+	f := &Folder{Path: file.RealPath(path)}
 	unremoved.Store(f, true)
-	if resolved, err := realPath(path); err == nil {
-		f.Path = resolved
-	}
 	if fixture != "" {
 		if err := copyFixture(fixture, f.Path); err != nil {
 			f.Close()
@@ -133,12 +130,4 @@ func (f *Folder) Write(name string, content []byte) error {
 		return err
 	}
 	return root.WriteFile(name, content, 0o666)
-}
-
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }
