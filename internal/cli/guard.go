@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -27,7 +28,29 @@ func (s *settings) guard(ps project.Settings, outputs []file.Output, inputs ...s
 		inputs = append(inputs, address.Files(server)...)
 	}
 	answers := file.Output{Flag: "--answers", Path: prompts.Answers, Shared: true}
+	written := outputs
+	if !prompts.Offline {
+		written = append(written, answers)
+	}
+	if err := s.checkOutsideFixture(written); err != nil {
+		return nil, err
+	}
 	return file.Guard(append(outputs, answers), inputs)
+}
+
+// checkOutsideFixture refuses an output with which every later scratch folder would start.
+func (s *settings) checkOutsideFixture(outputs []file.Output) error {
+	fixture := s.server.fixture
+	if fixture == "" {
+		return nil
+	}
+	for _, o := range outputs {
+		if o.Path != "" && file.Within(file.RealPath(o.Path), file.RealPath(fixture)) {
+			return fmt.Errorf("%s %s is inside the fixture %s, and would change it for later runs; name a path outside it",
+				o.Flag, o.Path, fixture)
+		}
+	}
+	return nil
 }
 
 // outputFiles returns the files of --output.

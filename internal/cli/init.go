@@ -146,6 +146,9 @@ func (i *initCommand) guard(s *settings, ps project.Settings, newConfig bool) (r
 	outputs = append(outputs,
 		file.Output{Flag: "init", Path: s.config.path},
 		file.Output{Flag: "init", Path: filepath.Join(s.config.dir, configSchemaFile), Kind: schemaFile})
+	if err := s.checkOutsideFixture(outputs); err != nil {
+		return nil, err
+	}
 	return file.Guard(outputs, address.Files(ps.Server))
 }
 
