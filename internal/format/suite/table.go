@@ -16,9 +16,6 @@ import (
 	"github.com/mcprove/mcprove/scenario"
 )
 
-// textColumn ends the header of a column whose cells are all text.
-const textColumn = ":text"
-
 // A table is a CSV file as one separator splits it.
 type table struct {
 	separator rune
@@ -28,9 +25,10 @@ type table struct {
 }
 
 type row struct {
-	line  int
-	cells []string
-	err   error
+	line   int
+	cells  []string
+	quoted []bool // for each cell
+	err    error
 }
 
 func filled(cell string) bool { return strings.TrimSpace(cell) != "" }
@@ -43,7 +41,8 @@ func (r row) countFilled() int {
 func (r row) names(needed []string) []string {
 	var names []string
 	for _, cell := range r.cells {
-		names = append(names, strings.TrimSuffix(strings.TrimSpace(cell), textColumn))
+		name, _ := columnName(cell)
+		names = append(names, name)
 	}
 	for _, name := range needed {
 		inOtherCase := func(cell string) bool { return strings.EqualFold(cell, name) && !slices.Contains(needed, cell) }
@@ -57,6 +56,7 @@ func (r row) names(needed []string) []string {
 // splitTable takes for the header the first row that has the most of the needed names.
 func splitTable(data []byte, separator rune, padded bool, needed []string) table {
 	t := table{separator: separator, missing: needed}
+	lines := bytes.Split(data, []byte("\n"))
 	reader := csv.NewReader(bytes.NewReader(data))
 	reader.Comma = separator
 	reader.FieldsPerRecord = -1
@@ -75,8 +75,11 @@ func splitTable(data []byte, separator rune, padded bool, needed []string) table
 		if r.countFilled() == 0 {
 			continue
 		}
-		if padded {
-			for i, cell := range cells {
+		for i, cell := range cells {
+			line, column := reader.FieldPos(i)
+			quoted := bytes.HasPrefix(lines[line-1][column-1:], []byte(`"`))
+			r.quoted = append(r.quoted, quoted)
+			if padded && !quoted {
 				cells[i] = strings.TrimSpace(cell)
 			}
 		}
@@ -122,6 +125,10 @@ func (l *loader) tableCases(path string, data []byte, needed []string) []testCas
 		l.problemAt(scenario.Place{File: path, Line: line}, f.message, f.hint)
 		return nil
 	}
+	if t.hasUnits() {
+		l.problemAt(scenario.Place{File: path, Line: t.rows[t.header+1].line}, "this row could hold units or a case",
+			"remove it, or move it down if it is a case")
+	}
 	var cases []testCase
 	for _, r := range t.rows[t.header+1:] {
 		if slices.Equal(r.cells, t.rows[t.header].cells) { // where files were joined
@@ -148,6 +155,41 @@ var totalLabel = regexp.MustCompile(`(?i)^\s*((grand |sub)?totals?|sum):?\s*$`)
 func (r row) isTotal(header row) bool {
 	first := slices.IndexFunc(r.cells, filled)
 	return first >= 0 && totalLabel.MatchString(r.cells[first]) && r.countFilled() < header.countFilled()
+}
+
+// hasUnits reports whether the row under the header holds nothing but words, each above a column of numbers.
+func (t *table) hasUnits() bool {
+	header, body := t.rows[t.header], t.rows[t.header+1:]
+	if len(body) < 2 || body[0].err != nil {
+		return false
+	}
+	for i, cell := range body[0].cells {
+		isText := false
+		if i < len(header.cells) {
+			_, isText = columnName(header.cells[i])
+		}
+		if filled(cell) && (isText || !unitLabel.MatchString(cell) || !isColumnOfNumbers(body[1:], i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// unitLabel matches kg, $ and m/s2, and no number in any spelling.
+var unitLabel = regexp.MustCompile(`^[^\d]*[\pL\p{Sc}%°]`)
+
+func isColumnOfNumbers(rows []row, column int) bool {
+	found := false
+	for _, r := range rows {
+		if column >= len(r.cells) || !filled(r.cells[column]) {
+			continue
+		}
+		if jsonval.Type(cellValue(r.cells[column])) != "number" {
+			return false
+		}
+		found = true
+	}
+	return found
 }
 
 func (t *table) headerFault(needed []string) (line int, _ *fault) {
@@ -202,42 +244,14 @@ func (t *table) values(r row, needed []string) (*source.Node, *fault) {
 	values := &source.Node{Kind: source.Map}
 	for i, name := range names[:width] {
 		value := source.NodeOf(r.cells[i])
-		if slices.Contains(needed, name) && !strings.HasSuffix(strings.TrimSpace(header.cells[i]), textColumn) {
-			if t.isLocalNumber(r.cells[i]) {
-				return nil, &fault{
-					message: fmt.Sprintf("%q in the column %q can be read in more than one way", r.cells[i], name),
-					hint: "write a number as 1234.5, in a file with commas between its cells; for text, name the column " +
-						name + textColumn,
-				}
+		if slices.Contains(needed, name) {
+			v, f := t.readCell(r, i, name)
+			if f != nil {
+				return nil, f
 			}
-			value = typedCell(r.cells[i])
+			value = source.NodeOf(v)
 		}
 		values.Fields = append(values.Fields, source.Field{Key: source.NodeOf(name), Value: value})
 	}
 	return values, nil
-}
-
-var (
-	// localNumber matches a decimal comma, and digits in groups.
-	localNumber = regexp.MustCompile(`^-?(\d+,\d+|[1-9]\d{0,2}([,'’\p{Zs}]\d{3})+([.,]\d+)?|[1-9]\d{0,2}(\.\d{3})+,\d+)$`)
-	// pointedThousands is how the countries that separate by semicolons may write a whole number.
-	pointedThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}(\.\d{3})+$`)
-)
-
-func (t *table) isLocalNumber(cell string) bool {
-	cell = strings.TrimSpace(cell)
-	return localNumber.MatchString(cell) || t.separator == ';' && pointedThousands.MatchString(cell)
-}
-
-// typedCell reads a cell as JSON if it is that, and no JSON string. Spreadsheets write TRUE and FALSE.
-func typedCell(cell string) *source.Node {
-	written := cell
-	if strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false") {
-		written = strings.ToLower(cell)
-	}
-	v, err := jsonval.Parse([]byte(written))
-	if err != nil || jsonval.Type(v) == "string" {
-		return source.NodeOf(cell)
-	}
-	return source.NodeOf(v)
 }
