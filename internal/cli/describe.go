@@ -135,15 +135,7 @@ func transportOf(t address.Target) *jsonval.Object {
 		path := strings.ReplaceAll(secret.Redact(t.URL.EscapedPath()), secret.Mark, "redacted") // a URL has no brackets
 		return jsonval.Obj("type", cmp.Or(t.Transport, address.Streamable), "url", t.URL.Scheme+"://"+t.URL.Host+path)
 	case t.Command != nil:
-		return jsonval.Obj("type", address.Stdio, "command", t.Command[0], "args", jsonList(t.Command[1:]))
+		return jsonval.Obj("type", address.Stdio, "command", t.Command[0], "args", jsonval.List(t.Command[1:]))
 	}
 	return nil
-}
-
-func jsonList(words []string) []any {
-	list := []any{}
-	for _, word := range words {
-		list = append(list, word)
-	}
-	return list
 }

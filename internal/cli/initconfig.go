@@ -97,7 +97,7 @@ func (i *initCommand) writeConfig(cmd *cobra.Command, s *settings) error {
 		}
 		value := cmd.Flag(name).Value
 		if list, ok := value.(pflag.SliceValue); ok {
-			doc.Set(camel(name), jsonList(list.GetSlice()))
+			doc.Set(camel(name), jsonval.List(list.GetSlice()))
 		} else {
 			doc.Set(camel(name), value.String())
 		}
@@ -124,7 +124,7 @@ func (i *initCommand) readOnlySetting() string {
 		return ""
 	}
 	setting := func(tools []string) string {
-		return string(source.YAML(jsonval.Obj("readOnly", source.Block{Value: jsonList(tools)})))
+		return string(source.YAML(jsonval.Obj("readOnly", source.Block{Value: jsonval.List(tools)})))
 	}
 	data := "\n# Tools that are known not to write. Others are called only under --allow-writes.\n"
 	commented := setting(i.unconfirmed)

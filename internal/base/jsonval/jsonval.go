@@ -34,6 +34,15 @@ func Obj(pairs ...any) *Object {
 	return o
 }
 
+// List returns values of one Go type as an array. It is never nil.
+func List[T any](items []T) []any {
+	list := make([]any, len(items))
+	for i, item := range items {
+		list[i] = item
+	}
+	return list
+}
+
 // AsObject returns v if it is an object, and otherwise nil.
 func AsObject(v any) *Object {
 	o, _ := v.(*Object)

@@ -153,8 +153,9 @@ func (c *comparer) properties(at place, a, b *jsonval.Object) {
 	// Where an object lists its properties and says nothing of others, callers
 	// are taken to use no others.
 	listed := oldRest == nil && !at.shared && (old.Len() > 0 || at.pointer == "") &&
-		len(missing(a.List("required"), asValues(old.Keys()))) == 0
-		// A property that comes or goes is taken out of these, so that it is reported once.
+		len(missing(a.List("required"), jsonval.List(old.Keys()))) == 0
+
+	// A property that comes or goes is taken out of these, so that it is reported once.
 	added := missing(b.List("required"), a.List("required"))
 	dropped := missing(a.List("required"), b.List("required"))
 	for _, name := range keys(old, next) {
@@ -200,12 +201,4 @@ func (c *comparer) properties(at place, a, b *jsonval.Object) {
 	default:
 		c.compare(here, oldRest, nextRest)
 	}
-}
-
-func asValues(names []string) []any {
-	list := make([]any, len(names))
-	for i, name := range names {
-		list[i] = name
-	}
-	return list
 }

@@ -23,7 +23,7 @@ type Comments map[string]string
 func YAML(s *scenario.Scenario, comments Comments) []byte {
 	doc := section{Object: jsonval.Obj("name", s.Name), comments: comments}
 	doc.setIf(s.Description != "", "description", s.Description)
-	doc.setIf(len(s.Tags) > 0, "tags", anyList(s.Tags))
+	doc.setIf(len(s.Tags) > 0, "tags", jsonval.List(s.Tags))
 	doc.setIf(s.NoGolden, "golden", false)
 	doc.setIf(s.Skip != "", "skip", s.Skip)
 	doc.setIf(s.KnownFailure != "", "knownFailure", s.KnownFailure)
@@ -34,7 +34,7 @@ func YAML(s *scenario.Scenario, comments Comments) []byte {
 	doc.setSteps("tools", s.Steps)
 	doc.setSteps("teardown", s.Teardown)
 	doc.setIf(len(s.Overrides) > 0, "mockOverride", writtenOverrides(s.Overrides))
-	doc.setIf(s.IsPrompt(), "prompt", source.Block{Value: anyList(s.Prompts)})
+	doc.setIf(s.IsPrompt(), "prompt", source.Block{Value: jsonval.List(s.Prompts)})
 	doc.setIf(s.IsPrompt(), "expect", writtenChoice(&s.Expect))
 	return source.YAML(doc.Object)
 }
@@ -145,15 +145,7 @@ func writtenChoice(e *scenario.Expect) *jsonval.Object {
 	case len(e.Tools) == 1:
 		return jsonval.Obj("tool", e.Tools[0])
 	}
-	return jsonval.Obj("tool", anyList(e.Tools))
-}
-
-func anyList(texts []string) []any {
-	list := make([]any, len(texts))
-	for i, s := range texts {
-		list[i] = s
-	}
-	return list
+	return jsonval.Obj("tool", jsonval.List(e.Tools))
 }
 
 func parsedList(documents []json.RawMessage) []any {
