@@ -101,8 +101,6 @@ func pointer(path jsonval.Path) string {
 	return p
 }
 
-var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
-
 // headers checks the parameters that a client must copy into HTTP headers.
 func (c *checker) headers(t *catalog.Tool) {
 	seen := map[string]bool{}
@@ -117,7 +115,7 @@ func (c *checker) headers(t *catalog.Tool) {
 		}
 		var fault string
 		switch {
-		case !headerName.MatchString(name):
+		case !text.IsHeaderName(name):
 			fault = "is not the name of an HTTP header"
 		case seen[strings.ToLower(name)]:
 			fault = "is used twice"

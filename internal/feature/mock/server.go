@@ -72,7 +72,7 @@ type responder struct {
 func (r *responder) middleware(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		body, isList := r.lists[method]
-		if !isList && method != reply.CallTool && method != reply.ReadResource && method != reply.GetPrompt {
+		if !isList && !reply.IsStep(method) {
 			return next(ctx, method, req)
 		}
 		params := jsonval.AsObject(jsonval.Of(jsonval.Marshal(req.GetParams())))

@@ -10,9 +10,10 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
-	"sync"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/mcprove/mcprove/internal/base/text"
 )
 
 var (
@@ -153,7 +154,7 @@ func (t *Target) parseCommand(line string) error {
 	return nil
 }
 
-var quotedOrBackslash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|"[^"]*"|\\`) })
+var quotedOrBackslash = text.Pattern(`'[^']*'|"[^"]*"|\\`)
 
 // keepBackslashes escapes those of a Windows path. In single quotes they stand for themselves already.
 func keepBackslashes(line string) string {

@@ -31,7 +31,7 @@ func (conn *connection) mirror(method string, params *jsonval.Object, tool *cata
 	}
 	headers := http.Header{}
 	switch {
-	case method == reply.CallTool || method == reply.ReadResource || method == reply.GetPrompt:
+	case reply.IsStep(method):
 		headers.Set(nameHeader, encodeHeader(reply.Target(params)))
 	case strings.HasPrefix(method, "tasks/"):
 		headers.Set(nameHeader, encodeHeader(params.Str("taskId")))

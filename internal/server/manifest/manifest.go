@@ -7,11 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
+	"github.com/mcprove/mcprove/internal/base/text"
 	"github.com/mcprove/mcprove/internal/server/address"
 )
 
@@ -65,11 +64,7 @@ func onPath(program string) bool {
 	return err == nil
 }
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-var serverName = lazily(`(?i)mcp|serve`)
+var serverName = text.Pattern(`(?i)mcp|serve`)
 
 // likelyServers returns the names of those commands that sound like a server's, or else of all.
 // A command's value says what it runs.

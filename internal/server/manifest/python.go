@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/base/file"
 	"github.com/mcprove/mcprove/internal/base/jsonval"
+	"github.com/mcprove/mcprove/internal/base/text"
 )
 
 const (
@@ -21,12 +22,12 @@ const (
 
 var (
 	// pythonLibrary finds a requirement at the start of a line, or of a string in JSON.
-	pythonLibrary = lazily(`(?im)(^\s*|")(fast)?mcp(\s*["\[<>=!~@;(#]|\s*$)`)
-	entryPoint    = lazily(`^\s*([\pL\d_.]+)\s*:\s*([\pL\d_]+)\s*$`)
-	serverObject  = lazily(`(?m)^([ \t]*)(\w+)(?:\s*:[^=\n]+)?\s*=\s*(?:[\w.]+\.)?(FastMCP|MCPServer|Server)[(.\[]`)
-	libraryImport = lazily(`(?m)^\s*(?:from|import) (fastmcp|mcp)\b`)
-	mainGuard     = lazily(`(?m)^if __name__ == ["']__main__["']`)
-	httpTransport = lazily(`run\((transport=)?["'](http|sse|streamable-http)["']`)
+	pythonLibrary = text.Pattern(`(?im)(^\s*|")(fast)?mcp(\s*["\[<>=!~@;(#]|\s*$)`)
+	entryPoint    = text.Pattern(`^\s*([\pL\d_.]+)\s*:\s*([\pL\d_]+)\s*$`)
+	serverObject  = text.Pattern(`(?m)^([ \t]*)(\w+)(?:\s*:[^=\n]+)?\s*=\s*(?:[\w.]+\.)?(FastMCP|MCPServer|Server)[(.\[]`)
+	libraryImport = text.Pattern(`(?m)^\s*(?:from|import) (fastmcp|mcp)\b`)
+	mainGuard     = text.Pattern(`(?m)^if __name__ == ["']__main__["']`)
+	httpTransport = text.Pattern(`run\((transport=)?["'](http|sse|streamable-http)["']`)
 )
 
 func (p *project) python() []Guess {

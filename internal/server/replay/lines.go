@@ -78,8 +78,7 @@ func readReplay(path string) (*Log, error) {
 			requests[id] = o
 			continue
 		}
-		switch request := requests[id]; request.Str("method") {
-		case reply.CallTool, reply.ReadResource, reply.GetPrompt:
+		if request := requests[id]; reply.IsStep(request.Str("method")) {
 			at, _ := time.Parse(time.RFC3339, o.Str("timestamp"))
 			l.Entries = append(l.Entries, entryFromLines(request, o, at))
 		}
