@@ -17,15 +17,14 @@ import (
 
 // The work that calls no tool and asks no model to choose one. It needs no open project.
 
-// Describe returns all that the server offers to a client that can answer what
-// the scenarios script. The catalog's warnings include those of the connection.
-func Describe(ctx context.Context, s Settings, scenarios ...scenario.Scenario) (*catalog.Catalog, error) {
+// Describe returns all that the server offers. The catalog's warnings include those of the connection.
+func Describe(ctx context.Context, s Settings) (*catalog.Catalog, error) {
 	host, err := s.startHost()
 	if err != nil {
 		return nil, err
 	}
 	defer host.Close()
-	described, err := describe(ctx, host, scenarios...)
+	described, err := describe(ctx, host)
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +32,7 @@ func Describe(ctx context.Context, s Settings, scenarios ...scenario.Scenario) (
 	return described, nil
 }
 
+// describe connects as a client that can answer what the scenarios script.
 func describe(ctx context.Context, host *session.Host, scenarios ...scenario.Scenario) (*catalog.Catalog, error) {
 	if err := host.Connect(ctx, scenarios...); err != nil {
 		return nil, err

@@ -13,13 +13,12 @@ import (
 // part is a map in a file that is being decoded.
 type part struct {
 	*loader
-	node   *source.Node
 	before int // the number of problems when its decoding began
 }
 
 // open begins to decode a map with the given keys, and reports whether n is one.
 func (l *loader) open(n *source.Node, what string, keys ...string) (part, bool) {
-	p := part{loader: l, node: n, before: len(l.Problems)}
+	p := part{loader: l, before: len(l.Problems)}
 	return p, l.Map(n, what, keys...)
 }
 
