@@ -20,7 +20,7 @@ var (
 	//go:embed reference.md
 	Reference string
 	//go:embed writing.md
-	Writing string
+	writing string
 	//go:embed overview.md
 	Overview string
 	//go:embed workflow.md
@@ -31,5 +31,5 @@ var (
 
 // ForAssistant is all that an assistant needs in order to write scenarios.
 func ForAssistant() string {
-	return Writing + "\n" + Reference + "\n# Examples\n\n```yaml\n" + Examples + "```\n"
+	return writing + "\n" + Reference + "\n# Examples\n\n```yaml\n" + Examples + "```\n"
 }

@@ -20,8 +20,8 @@ func Expectations(s *scenario.Scenario) []*scenario.Expect {
 	return list
 }
 
-// IsSet reports whether an expectation says anything.
-func IsSet(e *scenario.Expect) bool {
+// isSet reports whether an expectation says anything.
+func isSet(e *scenario.Expect) bool {
 	return ConcernsTools(e) || e.Answer != nil || e.AnyOrder || e.Match != "" || len(e.Params)+len(e.Checks) > 0
 }
 
@@ -31,7 +31,7 @@ func ConcernsTools(e *scenario.Expect) bool {
 }
 
 func expectsAnything(s *scenario.Scenario) bool {
-	return len(s.Verify) > 0 || slices.ContainsFunc(Expectations(s), IsSet)
+	return len(s.Verify) > 0 || slices.ContainsFunc(Expectations(s), isSet)
 }
 
 // IsConversation reports whether a prompt scenario is more than a choice of tool
@@ -87,8 +87,8 @@ func neverCalled(e *scenario.Expect) []string {
 	return names
 }
 
-// AllParams returns every condition on an argument.
-func AllParams(s *scenario.Scenario) []scenario.Param {
+// allParams returns every condition on an argument.
+func allParams(s *scenario.Scenario) []scenario.Param {
 	var params []scenario.Param
 	for _, e := range Expectations(s) {
 		params = append(params, paramsOf(e)...)

@@ -13,7 +13,7 @@ import (
 
 // The largest values that a file may ask for.
 const (
-	MaxRuns  = 100_000
+	maxRuns  = 100_000
 	maxTurns = 50
 )
 
@@ -23,8 +23,8 @@ func ParseRuns(s string) (int, error) {
 		return scenario.AutoRuns, nil
 	}
 	runs, err := strconv.Atoi(s)
-	if err != nil || runs < 1 || runs > MaxRuns {
-		return 0, fmt.Errorf("it takes auto, or a whole number from 1 to %d", MaxRuns)
+	if err != nil || runs < 1 || runs > maxRuns {
+		return 0, fmt.Errorf("it takes auto, or a whole number from 1 to %d", maxRuns)
 	}
 	return runs, nil
 }
@@ -73,7 +73,7 @@ func (l *loader) runs(n *source.Node) int {
 		l.Want(n, "a number or auto")
 		return 0
 	}
-	return l.Int(n, 1, MaxRuns)
+	return l.Int(n, 1, maxRuns)
 }
 
 func (l *loader) expect(n *source.Node) scenario.Expect {

@@ -37,7 +37,7 @@ func AddSecrets(secrets *secret.Set, s *scenario.Scenario) {
 	for _, raw := range s.Replies {
 		a.json("", raw)
 	}
-	for _, param := range AllParams(s) {
+	for _, param := range allParams(s) {
 		a.matcher(LastKey(param.Name), param.Matcher)
 	}
 	for _, e := range Expectations(s) {

@@ -77,7 +77,7 @@ func Validate(s *scenario.Scenario) source.Problems {
 		add(s.Expect.Place, []fault{emptyExpect})
 	}
 	for _, e := range Expectations(s) {
-		if IsSet(e) {
+		if isSet(e) {
 			add(e.Place, expectFaults(e))
 		}
 		for _, call := range slices.Concat(e.Calls, e.NeverCalls) {
@@ -97,8 +97,8 @@ func Validate(s *scenario.Scenario) source.Problems {
 // keysOf returns the keys that a file would need for a scenario's kind and settings.
 func keysOf(s *scenario.Scenario) []string {
 	var keys []string
-	add := func(key string, isSet bool) {
-		if isSet {
+	add := func(key string, needed bool) {
+		if needed {
 			keys = append(keys, key)
 		}
 	}
@@ -109,7 +109,7 @@ func keysOf(s *scenario.Scenario) []string {
 	add("teardown", len(s.Teardown) > 0)
 	add("isolate", s.Isolate != nil)
 	add("prompt", s.IsPrompt())
-	add("expect", IsSet(&s.Expect) || len(s.FollowUps) > 0)
+	add("expect", isSet(&s.Expect) || len(s.FollowUps) > 0)
 	add("system", s.System != "")
 	add("runs", s.Runs != 0)
 	add("threshold", s.Threshold != nil)

@@ -22,7 +22,7 @@ func Warnings(s *scenario.Scenario) source.Problems {
 			}
 		}
 	}
-	for _, param := range AllParams(s) {
+	for _, param := range allParams(s) {
 		for _, message := range expect.ParamWarnings(param) {
 			add(param.Place, message)
 		}

@@ -45,14 +45,14 @@ type Fault struct {
 	refused    judges
 }
 
-// Forbidden reports whether the specification forbids it.
-func (f Fault) Forbidden() bool { return f.refused&spec != 0 }
+// forbidden reports whether the specification forbids it.
+func (f Fault) forbidden() bool { return f.refused&spec != 0 }
 
 // Fatal reports whether the specification forbids it, and an official client refuses it too.
-func (f Fault) Fatal() bool { return f.Forbidden() && f.refused&clients != 0 }
+func (f Fault) Fatal() bool { return f.forbidden() && f.refused&clients != 0 }
 
-// Clients names the official clients that refuse it, with their major versions.
-func (f Fault) Clients() []string {
+// clientNames returns the official clients that refuse it, with their major versions.
+func (f Fault) clientNames() []string {
 	var names []string
 	for _, c := range []struct {
 		judge judges
@@ -67,11 +67,11 @@ func (f Fault) Clients() []string {
 
 // Verdict says who refuses it.
 func (f Fault) Verdict() string {
-	names := strings.Join(f.Clients(), ", ")
+	names := strings.Join(f.clientNames(), ", ")
 	switch {
 	case f.Fatal():
 		return "the protocol forbids it, and these official clients refuse it: " + names
-	case f.Forbidden():
+	case f.forbidden():
 		return "the protocol forbids it"
 	}
 	return "these official clients refuse it: " + names

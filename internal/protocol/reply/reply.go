@@ -225,7 +225,7 @@ func (r *Reply) Err() error {
 	case r.Outcome == result.Success:
 		return nil
 	case r.Detail != "":
-		return fmt.Errorf("%s\n%s", r.Summary(), Excerpt(r.Detail))
+		return fmt.Errorf("%s\n%s", r.Summary(), excerpt(r.Detail))
 	}
 	return errors.New(r.Summary())
 }
@@ -233,5 +233,5 @@ func (r *Reply) Err() error {
 // Items returns the list that the reply's method is about.
 func (r *Reply) Items() []any { return r.Result.List(listKeys[r.Method]) }
 
-// Excerpt returns the start of a server's text, without secrets and indented.
-func Excerpt(s string) string { return text.Indent(secret.Clip(s, 4000), "    ") }
+// excerpt returns the start of a server's text, without secrets and indented.
+func excerpt(s string) string { return text.Indent(secret.Clip(s, 4000), "    ") }

@@ -62,15 +62,15 @@ const (
 // Protocols are the revisions of MCP that can be spoken, newest first.
 var Protocols = []string{"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
 
-// ErrNone is the error for a Server that names nothing.
-var ErrNone = errors.New(`no server is named; pass --server "python server.py" or a URL, ` +
+// errNoServer is the error for a Server that names nothing.
+var errNoServer = errors.New(`no server is named; pass --server "python server.py" or a URL, ` +
 	`or run "mcprove init" to write mcprove.yaml`)
 
 // String names the target for people, without secrets.
 func (t Target) String() string {
 	switch {
 	case t.URL != nil:
-		return t.Secrets.Redact(t.WrittenURL())
+		return t.Secrets.Redact(t.stableURL())
 	case t.File != "":
 		return t.File
 	case t.Dial != nil:

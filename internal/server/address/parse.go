@@ -28,7 +28,7 @@ func (t *Target) parseAddress() error {
 	case t.Dial != nil || len(t.Command) > 0:
 		return nil
 	case t.Address == "":
-		return ErrNone
+		return errNoServer
 	case scheme.MatchString(t.Address):
 		return t.parseURL(t.Address)
 	case hostPort.MatchString(t.Address):

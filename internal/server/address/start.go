@@ -39,9 +39,9 @@ func (t Target) Program() []string {
 	return t.Command
 }
 
-// WrittenURL returns the URL without a user, and before its port is chosen. It
+// stableURL returns the URL without a user, and before its port is chosen. It
 // names the same server from one start to the next.
-func (t Target) WrittenURL() string {
+func (t Target) stableURL() string {
 	bare, _ := url.Parse(withPort(t.writtenURL, "0")) // as Resolve has
 	bare.User = nil
 	if bare.Port() != "0" || !strings.Contains(t.writtenURL, PortReference) {
@@ -51,7 +51,7 @@ func (t Target) WrittenURL() string {
 }
 
 // HasFreePort reports whether the URL's port is chosen anew for each start.
-func (t Target) HasFreePort() bool { return strings.Contains(t.WrittenURL(), PortReference) }
+func (t Target) HasFreePort() bool { return strings.Contains(t.stableURL(), PortReference) }
 
 // AtPort returns the target of one start, with a port in place of PortReference.
 func (t Target) AtPort(port string) Target {

@@ -246,9 +246,9 @@ func (h *httpTap) capture(resp *http.Response, ex *exchange, isCall bool) (*http
 		return resp, nil
 	}
 	defer func(body io.Closer) { _ = body.Close() }(resp.Body)
-	body, err := io.ReadAll(io.LimitReader(resp.Body, MaxReply+1))
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
 	switch {
-	case len(body) > MaxReply:
+	case len(body) > maxReply:
 		ex.finish(ex.lost(tooLarge, ""))
 		return nil, errTooLarge
 	case err != nil:

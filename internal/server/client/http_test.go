@@ -78,7 +78,7 @@ func TestHTTPFaults(t *testing.T) {
 			panic(http.ErrAbortHandler)
 		case "huge":
 			w.Header().Set("Content-Type", "application/json")
-			fmt.Fprint(w, strings.Repeat(" ", MaxReply+1))
+			fmt.Fprint(w, strings.Repeat(" ", maxReply+1))
 		case "stall":
 			<-r.Context().Done()
 		default:

@@ -33,8 +33,8 @@ func readLine(r *bufio.Reader, limit int) ([]byte, error) {
 	}
 }
 
-// MaxReply is the size of the largest message that is read. It leaves room
+// maxReply is the size of the largest message that is read. It leaves room
 // for 64 MiB of content in its envelope.
-const MaxReply = 80 << 20
+const maxReply = 80 << 20
 
 const tooLarge = "the reply is larger than the limit of 80 MiB"

@@ -57,7 +57,7 @@ func (f *eventFilter) next() error {
 	var data []byte
 	id := f.lastID // it counts once its event is whole
 	for {
-		line, err := readLine(f.in, MaxReply-len(data))
+		line, err := readLine(f.in, maxReply-len(data))
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}

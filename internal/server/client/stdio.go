@@ -128,7 +128,7 @@ func (c *stdioConn) read() {
 	var err error
 	for err == nil {
 		var line []byte
-		line, err = readLine(r, MaxReply)
+		line, err = readLine(r, maxReply)
 		for _, response := range c.tap.receive(line, nil) {
 			select {
 			case c.incoming <- response:

@@ -46,7 +46,7 @@ func NewEntry(scenarioName string, params *jsonval.Object, r *reply.Reply, at ti
 		fields.Set("meta", meta)
 	}
 	e := Entry{fields}.Redacted(nil)
-	e.Set("executionHash", Hash(e.Name(), e.Arguments()))
+	e.Set("executionHash", executionHash(e.Name(), e.Arguments()))
 	return e
 }
 
@@ -54,7 +54,7 @@ func NewEntry(scenarioName string, params *jsonval.Object, r *reply.Reply, at ti
 func (e Entry) Redacted(secrets *secret.Set) Entry {
 	clean := Entry{secrets.RedactValue(e.Object).(*jsonval.Object)}
 	if clean.Key() != e.Key() { // or the hash would let a guess be checked
-		clean.Set("executionHash", Hash(clean.Name(), clean.Arguments()))
+		clean.Set("executionHash", executionHash(clean.Name(), clean.Arguments()))
 	}
 	return clean
 }
@@ -72,7 +72,7 @@ func (e Entry) Portable(places map[string]string) Entry {
 		portable = replaceIn(portable, place, reference).(*jsonval.Object)
 	}
 	e = Entry{portable.Without()}
-	e.Set("executionHash", Hash(e.Name(), e.Arguments()))
+	e.Set("executionHash", executionHash(e.Name(), e.Arguments()))
 	return e
 }
 
@@ -122,13 +122,15 @@ func (e Entry) Arguments() *jsonval.Object { return e.Obj("arguments").Without()
 // Meta returns what the request's step sent as _meta.
 func (e Entry) Meta() *jsonval.Object { return e.Obj("meta").Without() }
 
-// Key is the same for two requests exactly if they ask the same, apart from _meta.
-func Key(method, name string, arguments *jsonval.Object) string {
+// requestKey is the same for two requests exactly if they ask the same, apart from _meta.
+func requestKey(method, name string, arguments *jsonval.Object) string {
 	return jsonval.Key([]any{method, name, arguments.Without()})
 }
 
 // Key is the same for two entries exactly if they ask the same.
-func (e Entry) Key() string { return Key(e.Method(), e.Name(), e.Arguments()) + jsonval.Key(e.Meta()) }
+func (e Entry) Key() string {
+	return requestKey(e.Method(), e.Name(), e.Arguments()) + jsonval.Key(e.Meta())
+}
 
 // String names the request for people.
 func (e Entry) String() string { return e.Name() + " " + jsonval.String(e.Arguments()) }

@@ -12,8 +12,8 @@ import (
 	"github.com/mcprove/mcprove/internal/base/jsonval"
 )
 
-// Hash returns mcptest's executionHash: the SHA-256 of JSON.stringify({tool, args}).
-func Hash(tool string, arguments *jsonval.Object) string {
+// executionHash is that of mcptest: the SHA-256 of JSON.stringify({tool, args}).
+func executionHash(tool string, arguments *jsonval.Object) string {
 	return fmt.Sprintf("%x", sha256.Sum256(jsonval.Marshal(asJavaScript(jsonval.Obj("tool", tool, "args", arguments)))))
 }
 

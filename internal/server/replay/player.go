@@ -34,7 +34,7 @@ func Open(path string) (*Player, error) {
 		scenarios: map[string]bool{},
 	}
 	for _, e := range log.Entries {
-		key := Key(e.Method(), e.Name(), e.Arguments())
+		key := requestKey(e.Method(), e.Name(), e.Arguments())
 		p.byKey[key] = append(p.byKey[key], e)
 		p.scenarios[e.Scenario()] = true
 	}
@@ -86,7 +86,7 @@ func (p *Player) Cursor(scenarioName string) *Cursor {
 func (c *Cursor) Answer(method string, params *jsonval.Object) *reply.Reply {
 	name := reply.Name(method, params)
 	args := params.Obj("arguments").Without()
-	found := c.player.byKey[Key(method, name, args)]
+	found := c.player.byKey[requestKey(method, name, args)]
 	if found == nil { // the log may have the request with its secrets redacted
 		found = slices.DeleteFunc(slices.Clone(c.player.entries), func(e Entry) bool {
 			return e.Method() != method || !secret.Matches(e.Name(), name) || !fits(e.Arguments(), args)

@@ -30,7 +30,7 @@ func data(t *testing.T, name string) string {
 func TestHashIsThatOfJavaScript(t *testing.T) {
 	args := object(`{"b":1.0,"10":1e21,"2":-0,"02":1e-7,"s":"<é\u2028\n>","big":9007199254740993}`)
 	want := "{\"tool\":\"t\",\"args\":{\"2\":0,\"10\":1e+21,\"b\":1,\"02\":1e-7,\"s\":\"<é\u2028\\n>\",\"big\":9007199254740992}}"
-	if got := Hash("t", args); got != fmt.Sprintf("%x", sha256.Sum256([]byte(want))) {
+	if got := executionHash("t", args); got != fmt.Sprintf("%x", sha256.Sum256([]byte(want))) {
 		t.Errorf("hashed %s", jsonval.String(asJavaScript(args)))
 	}
 }
@@ -42,7 +42,7 @@ func TestLogsOfMcptest(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		for _, e := range log.Entries {
-			if Hash(e.Name(), e.Arguments()) != e.Str("executionHash") || !e.Reply().Partial || log.Catalog().Tool(e.Name()) == nil {
+			if executionHash(e.Name(), e.Arguments()) != e.Str("executionHash") || !e.Reply().Partial || log.Catalog().Tool(e.Name()) == nil {
 				t.Errorf("%s: %s", name, e)
 			}
 		}
