@@ -94,6 +94,14 @@ func flagError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }
 
+// noArgs refuses an argument, which is most likely a server without its flag.
+func noArgs(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%s takes no arguments; to name a server, write --server %s", cmd.Name(), text.Shell(strings.Join(args, " ")))
+	}
+	return nil
+}
+
 // reportTime is how long an interrupted command has to report and to stop its server.
 const reportTime = 1500 * time.Millisecond
 

@@ -18,6 +18,12 @@ func commandLine(cmd *cobra.Command, args []string) []string {
 	return slices.Concat([]string{"mcprove", cmd.Name()}, args, flags)
 }
 
+// sharedWithRun holds the flags, beside --server, with which run reaches a server as another command did.
+var sharedWithRun = []string{
+	"allow-writes", "config", "env", "fixture", "header", "inherit-env", "max-memory", "protocol", "start",
+	"timeout", "transport",
+}
+
 // typedFlags returns the words of some flags that the user typed, without secrets.
 func typedFlags(cmd *cobra.Command, wanted func(flag string) bool) []string {
 	var words []string

@@ -47,14 +47,6 @@ The file can stand in for the server in prompt scenarios, generate, lint and dif
 	return cmd
 }
 
-// noArgs refuses an argument, which is most likely a server without its flag.
-func noArgs(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("%s takes no arguments; to name a server, write --server %s", cmd.Name(), text.Shell(strings.Join(args, " ")))
-	}
-	return nil
-}
-
 func (d *describeCommand) run(cmd *cobra.Command, _ []string) error {
 	s, err := d.options.resolve(cmd)
 	if err != nil {

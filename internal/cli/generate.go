@@ -137,12 +137,6 @@ func (g *generateCommand) printFindings(findings []generate.Finding) {
 	}
 }
 
-// sharedWithRun holds the flags, beside --server, with which run reaches a server as another command did.
-var sharedWithRun = []string{
-	"allow-writes", "config", "env", "fixture", "header", "inherit-env", "max-memory", "protocol", "start",
-	"timeout", "transport",
-}
-
 // printNext prints the run that reaches the server as this command did.
 func (g *generateCommand) printNext(cmd *cobra.Command, s *settings, folder string, live, overMemory bool) {
 	words := []string{"mcprove", "run"}

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 
 	"github.com/mcprove/mcprove/internal/base/file"
 	"github.com/mcprove/mcprove/internal/base/jsonval"
 	"github.com/mcprove/mcprove/internal/base/source"
+	"github.com/mcprove/mcprove/internal/feature/generate"
 	"github.com/mcprove/mcprove/internal/format/suite"
 	"github.com/mcprove/mcprove/internal/format/wording"
 	"github.com/mcprove/mcprove/internal/project"
@@ -65,6 +67,15 @@ func outputFiles(paths []string, kind file.Kind) []file.Output {
 // goldenFolder is where record writes. Each new file takes the folder's lock.
 func goldenFolder(path string) file.Output {
 	return file.Output{Flag: "--golden", Path: path, Files: "*.golden.json", Shared: true}
+}
+
+// suiteOutputs are the outputs of a generated suite. Its folder knows which of
+// the scenario files in it may be replaced.
+func suiteOutputs(flag, folder string) []file.Output {
+	return []file.Output{
+		{Flag: flag, Path: folder, Files: "*.yaml"},
+		{Flag: flag, Path: filepath.Join(folder, generate.SchemaFile), Kind: schemaFile},
+	}
 }
 
 // The kinds of files that commands replace. A pattern for text holds to the start or

@@ -206,6 +206,15 @@ func (o *options) addAnswerFlags(f *pflag.FlagSet) {
 	markPaths(f, "answers")
 }
 
+// addVerdictFlags adds the flags that say how prompt scenarios are judged and explained.
+func (o *options) addVerdictFlags(f *pflag.FlagSet) {
+	o.addAdvisorFlag(f)
+	f.BoolVar(&o.prompts.Diagnose, "diagnose", false, "ask the advisor to explain each confusion")
+	f.StringVar(&o.prompts.Baseline, "baseline", "", "fail a prompt scenario only if it got worse than in this `file`")
+	markSettings(f, "diagnose")
+	markPaths(f, "baseline")
+}
+
 // addGeneratorFlags adds the flags that generate and init both take.
 func (o *options) addGeneratorFlags(f *pflag.FlagSet) {
 	o.server.maxMemory = client.AutoMemory // nobody has read the arguments that it sends

@@ -108,3 +108,26 @@ func (o *outputOptions) write(a *app, run *result.Run) error {
 	}
 	return errors.Join(errs...)
 }
+
+// conclude turns a run that has been reported, and its error, into an exit code.
+func (a *app) conclude(run *result.Run, err error) error {
+	_, unwritten := errors.AsType[*file.WriteError](err)
+	switch verdict := run.Summary.Verdict; {
+	case run.Interrupted:
+		return exitInterrupted
+	case unwritten:
+		return err
+	case verdict == result.Fail:
+		if err != nil {
+			a.logf("error: %v\n", err)
+		}
+		return exitFailed
+	case err != nil:
+		return err
+	case verdict == result.Error:
+		return exitNoVerdict
+	case verdict == result.Skipped:
+		return errors.New("every scenario was skipped, so nothing was tested")
+	}
+	return nil
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcprove/mcprove/internal/base/file"
 	"github.com/mcprove/mcprove/internal/base/secret"
+	"github.com/mcprove/mcprove/internal/base/text"
 )
 
 // printf writes a result to stdout, without secrets or control characters.
@@ -81,5 +82,12 @@ func (a *app) document(data []byte) error {
 func (a *app) warnAll(warnings []string) {
 	for _, warning := range warnings {
 		a.logf("warning: %s\n", warning)
+	}
+}
+
+// paragraph prints a list with its remedy, unless it is empty.
+func (a *app) paragraph(title string, items []string, remedy string) {
+	if len(items) > 0 {
+		a.printf("\n%s\n", text.Wrap(fmt.Sprintf("%s: %s.\n%s", title, text.Line(text.List(items, 50)), remedy), 110))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcprove/mcprove/internal/base/text"
@@ -77,4 +78,32 @@ func (p *progress) draw(w io.Writer, elapsed time.Duration) {
 		line = fmt.Sprintf("%c %s  %s", frame, elapsed.Truncate(time.Second), text.Line(p.said))
 	}
 	_, _ = fmt.Fprintf(w, "\r%s\x1b[K", text.Clip(line, max(10, terminalWidth(w)-2)))
+}
+
+// logInterval is how often a pipe is told what is being tried.
+const logInterval = 3 * time.Second
+
+// logSlowly prints the latest step at intervals, so that a log names a tool that hangs.
+func (a *app) logSlowly() (note func(string), stop func()) {
+	var latest atomic.Pointer[string]
+	var running sync.WaitGroup
+	quit := make(chan struct{})
+	running.Go(func() {
+		tick := time.Tick(logInterval)
+		for {
+			select {
+			case <-quit:
+				return
+			case <-tick:
+			}
+			if step := latest.Swap(nil); step != nil {
+				a.logf("%s\n", text.Line(*step))
+			}
+		}
+	})
+	stop = func() {
+		close(quit)
+		running.Wait()
+	}
+	return func(step string) { latest.Store(&step) }, stop
 }

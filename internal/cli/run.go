@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/mcprove/mcprove/internal/base/file"
 	"github.com/mcprove/mcprove/internal/format/runfile"
@@ -63,15 +62,6 @@ is no verdict: a broken file, nothing to run, no server or no answers.`,
 	markSettings(f, "shard", "format", "pretty", "verbose", "failures-only")
 	markPaths(f, "output")
 	return cmd
-}
-
-// addVerdictFlags adds the flags that say how prompt scenarios are judged and explained.
-func (o *options) addVerdictFlags(f *pflag.FlagSet) {
-	o.addAdvisorFlag(f)
-	f.BoolVar(&o.prompts.Diagnose, "diagnose", false, "ask the advisor to explain each confusion")
-	f.StringVar(&o.prompts.Baseline, "baseline", "", "fail a prompt scenario only if it got worse than in this `file`")
-	markSettings(f, "diagnose")
-	markPaths(f, "baseline")
 }
 
 func (r *runCommand) run(cmd *cobra.Command, args []string) error {
@@ -192,29 +182,6 @@ func (r *runCommand) printEstimate(e *project.Estimate) error {
 	r.printf("%s", report.Changes(e.Gate))
 	if e.Unjudged != "" {
 		return errors.New(e.Unjudged + `; run "mcprove baseline" with the same settings`)
-	}
-	return nil
-}
-
-// conclude turns a run that has been reported, and its error, into an exit code.
-func (a *app) conclude(run *result.Run, err error) error {
-	_, unwritten := errors.AsType[*file.WriteError](err)
-	switch verdict := run.Summary.Verdict; {
-	case run.Interrupted:
-		return exitInterrupted
-	case unwritten:
-		return err
-	case verdict == result.Fail:
-		if err != nil {
-			a.logf("error: %v\n", err)
-		}
-		return exitFailed
-	case err != nil:
-		return err
-	case verdict == result.Error:
-		return exitNoVerdict
-	case verdict == result.Skipped:
-		return errors.New("every scenario was skipped, so nothing was tested")
 	}
 	return nil
 }

@@ -9,12 +9,15 @@ import (
 	"strings"
 
 	"github.com/mcprove/mcprove/internal/base/file"
+	"github.com/mcprove/mcprove/internal/base/source"
 	"github.com/mcprove/mcprove/internal/base/text"
 	"github.com/mcprove/mcprove/internal/base/vars"
 	"github.com/mcprove/mcprove/internal/check/golden"
+	"github.com/mcprove/mcprove/internal/feature/generate"
 	"github.com/mcprove/mcprove/internal/format/runfile"
 	"github.com/mcprove/mcprove/internal/format/suite"
 	"github.com/mcprove/mcprove/internal/project"
+	"github.com/mcprove/mcprove/internal/run/plan"
 	"github.com/mcprove/mcprove/internal/server/address"
 )
 
@@ -188,4 +191,24 @@ func (s *settings) triesOtherModel() bool {
 	}
 	own, _ := s.config.modelNames() // one whose variable is unset is not being tested
 	return len(own) > 0 && !slices.ContainsFunc(own, func(name string) bool { return slices.Contains(s.prompts.Models, name) })
+}
+
+// generateOptions returns what the flags of generate and init both say.
+func (s *settings) generateOptions() (generate.Options, error) {
+	level := slices.Index(generate.Coverages, s.coverage)
+	if level < 0 {
+		return generate.Options{}, fmt.Errorf("unknown --coverage %q; %s", s.coverage, text.Suggest(s.coverage, generate.Coverages))
+	}
+	o, err := s.planOptions()
+	return generate.Options{Coverage: generate.Coverage(level), Options: o}, err
+}
+
+// planOptions returns which tools to explore, and with which of the user's values.
+func (s *settings) planOptions() (plan.Options, error) {
+	o := plan.Options{Include: s.include, Exclude: s.exclude}
+	var d source.Decoder
+	for _, entry := range d.Entries(s.config.root.Get("values")) {
+		o.Values = append(o.Values, plan.Hint{Name: entry.Key.Text, Value: entry.Value.JSON(), Place: entry.Key.Place()})
+	}
+	return o, d.Problems.Err()
 }

@@ -2,53 +2,15 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
-	"slices"
-	"sync"
-	"sync/atomic"
-	"time"
 
-	"github.com/mcprove/mcprove/internal/base/file"
 	"github.com/mcprove/mcprove/internal/base/secret"
-	"github.com/mcprove/mcprove/internal/base/source"
 	"github.com/mcprove/mcprove/internal/base/text"
 	"github.com/mcprove/mcprove/internal/feature/generate"
 	"github.com/mcprove/mcprove/internal/format/suite"
 	"github.com/mcprove/mcprove/internal/project"
 	"github.com/mcprove/mcprove/internal/protocol/catalog"
-	"github.com/mcprove/mcprove/internal/run/plan"
 	"github.com/mcprove/mcprove/result"
 )
-
-// generateOptions returns what the flags of generate and init both say.
-func (s *settings) generateOptions() (generate.Options, error) {
-	level := slices.Index(generate.Coverages, s.coverage)
-	if level < 0 {
-		return generate.Options{}, fmt.Errorf("unknown --coverage %q; %s", s.coverage, text.Suggest(s.coverage, generate.Coverages))
-	}
-	o, err := s.planOptions()
-	return generate.Options{Coverage: generate.Coverage(level), Options: o}, err
-}
-
-// planOptions returns which tools to explore, and with which of the user's values.
-func (s *settings) planOptions() (plan.Options, error) {
-	o := plan.Options{Include: s.include, Exclude: s.exclude}
-	var d source.Decoder
-	for _, entry := range d.Entries(s.config.root.Get("values")) {
-		o.Values = append(o.Values, plan.Hint{Name: entry.Key.Text, Value: entry.Value.JSON(), Place: entry.Key.Place()})
-	}
-	return o, d.Problems.Err()
-}
-
-// suiteOutputs are the outputs of a generated suite. Its folder knows which of
-// the scenario files in it may be replaced.
-func suiteOutputs(flag, folder string) []file.Output {
-	return []file.Output{
-		{Flag: flag, Path: folder, Files: "*.yaml"},
-		{Flag: flag, Path: filepath.Join(folder, generate.SchemaFile), Kind: schemaFile},
-	}
-}
 
 // suiteWriter has a generator write its suite, and says what it wrote.
 type suiteWriter struct {
@@ -91,34 +53,6 @@ func (w *suiteWriter) generateWithProgress(ctx context.Context) (*project.Genera
 		o.Progress = func(step string) { progress.count(result.Scenario{Name: secret.Redact(step)}) }
 	}
 	return w.generator.Write(ctx, w.folder, w.mode)
-}
-
-// logInterval is how often a pipe is told what is being tried.
-const logInterval = 3 * time.Second
-
-// logSlowly prints the latest step at intervals, so that a log names a tool that hangs.
-func (a *app) logSlowly() (note func(string), stop func()) {
-	var latest atomic.Pointer[string]
-	var running sync.WaitGroup
-	quit := make(chan struct{})
-	running.Go(func() {
-		tick := time.Tick(logInterval)
-		for {
-			select {
-			case <-quit:
-				return
-			case <-tick:
-			}
-			if step := latest.Swap(nil); step != nil {
-				a.logf("%s\n", text.Line(*step))
-			}
-		}
-	})
-	stop = func() {
-		close(quit)
-		running.Wait()
-	}
-	return func(step string) { latest.Store(&step) }, stop
 }
 
 func (w *suiteWriter) printFiles(generated *project.Generated) {
@@ -170,12 +104,5 @@ func (w *suiteWriter) printSetting(advice, key, indent string, lines []string) {
 	}
 	for _, line := range lines {
 		w.printf("%s%s\n", indent, text.Line(line))
-	}
-}
-
-// paragraph prints a list with its remedy, unless it is empty.
-func (a *app) paragraph(title string, items []string, remedy string) {
-	if len(items) > 0 {
-		a.printf("\n%s\n", text.Wrap(fmt.Sprintf("%s: %s.\n%s", title, text.Line(text.List(items, 50)), remedy), 110))
 	}
 }

@@ -89,6 +89,19 @@ func (s *service) stopLocked() {
 	}
 }
 
+// Port returns the value of MCPROVE_PORT for the process that was started last, or "".
+func (c *Client) Port() string {
+	if c.service == nil {
+		return ""
+	}
+	c.service.mu.Lock()
+	defer c.service.mu.Unlock()
+	if c.service.current == nil {
+		return ""
+	}
+	return c.service.current.port
+}
+
 // giveUp makes the next connection replace the process. The first reason stands.
 func (run *instance) giveUp(why string) { run.stopReason.CompareAndSwap(nil, &why) }
 

@@ -108,16 +108,3 @@ func Serve(ctx context.Context, server address.Server, opts Options) (_ *url.URL
 	}
 	return c.instance.target.URL, func() { c.Close() }, nil
 }
-
-// Port returns the value of MCPROVE_PORT for the process that was started last, or "".
-func (c *Client) Port() string {
-	if c.service == nil {
-		return ""
-	}
-	c.service.mu.Lock()
-	defer c.service.mu.Unlock()
-	if c.service.current == nil {
-		return ""
-	}
-	return c.service.current.port
-}
