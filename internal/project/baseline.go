@@ -33,8 +33,8 @@ func isUnwritten(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, baseline.ErrEmpty)
 }
 
-// check returns the gate for one run, or nil if thresholds judge it.
-func (p *Project) check() *gate.Check {
+// gateCheck returns the gate for one run, or nil if thresholds judge it.
+func (p *Project) gateCheck() *gate.Check {
 	if p.baseline == nil {
 		return nil
 	}

@@ -25,7 +25,7 @@ type Estimate struct {
 
 // Estimate prices the prompt scenarios. It asks no model, and needs no key.
 func (p *Project) Estimate(ctx context.Context, scenarios []scenario.Scenario) (*Estimate, error) {
-	check := p.check()
+	check := p.gateCheck()
 	if check == nil {
 		return p.estimate(ctx, scenarios, trial.Plan.Demands)
 	}

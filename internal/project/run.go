@@ -32,7 +32,7 @@ func (p *Project) Introduce(scenarios []scenario.Scenario) {
 // scenario is not one.
 func (p *Project) Run(ctx context.Context, scenarios []scenario.Scenario, mode engine.Mode) (*result.Run, error) {
 	account := p.roster.NewAccount()
-	check := p.check()
+	check := p.gateCheck()
 	if check != nil {
 		mode.Trials = check.Run
 	}

@@ -84,7 +84,8 @@ func spellingsOf(value string) []string {
 	}
 	// Excerpts indent, join and drop the lines of a secret such as a private key.
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= 12 {
+		line = strings.TrimSpace(line)
+		if len(line) >= 12 {
 			spellings = append(spellings, line)
 		}
 	}

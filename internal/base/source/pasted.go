@@ -35,8 +35,8 @@ func noBreakColumn(line string) int {
 	return utf8.RuneCountInString(strings.TrimSuffix(line[:at[1]], ":"))
 }
 
-// blamePaste returns the slip that explains a syntax error, or else the error.
-func blamePaste(f *document, data []byte, err error) error {
+// explainByPaste returns the slip that explains a syntax error, or else the error.
+func explainByPaste(f *document, data []byte, err error) error {
 	at := AsProblems(err)[0].Place.Line
 	for i, line := range f.lines {
 		// An indented fence may be part of a text.
@@ -51,7 +51,7 @@ func blamePaste(f *document, data []byte, err error) error {
 	if !bytes.ContainsAny(data, noBreakSpaces) {
 		return err
 	}
-	// No-break spaces are to blame only if the parser gets further without them.
+	// No-break spaces are the cause only if the parser gets further without them.
 	_, still := parse(f, bytes.Map(toOrdinarySpace, data))
 	if still != nil && AsProblems(still)[0].Place.Line <= at {
 		return err

@@ -32,7 +32,7 @@ func Parse(name string, data []byte) ([]*Node, error) {
 	f := &document{name: filepath.ToSlash(name), lines: strings.Split(string(data), "\n")}
 	docs, err := parse(f, data)
 	if err != nil {
-		return nil, blamePaste(f, data, err)
+		return nil, explainByPaste(f, data, err)
 	}
 	return docs, nil
 }

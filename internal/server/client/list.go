@@ -41,7 +41,7 @@ func (c *Client) currentTools(ctx context.Context) *toolList {
 	switch {
 	case c.tools == nil:
 		c.tools = c.listTools(ctx)
-		c.tools.err = c.withLastWords(ctx, c.tools.err)
+		c.tools.err = c.withExitLog(ctx, c.tools.err)
 	case c.tools.err != nil && c.tools.catalog.Protocol == "": // there was no connection
 		c.tools = c.listTools(ctx)
 	case c.tools.err != nil:
@@ -92,10 +92,10 @@ func (c *Client) listTools(ctx context.Context) *toolList {
 	return &toolList{catalog: cat, err: err, fetched: time.Now(), life: life}
 }
 
-// withLastWords adds a child's stderr to the failure of the first tool list. It
+// withExitLog adds a child's stderr to the failure of the first tool list. It
 // ends the child, as some log only as they leave. No tool has been called yet,
 // so the next request loses nothing by starting it again.
-func (c *Client) withLastWords(ctx context.Context, err error) error {
+func (c *Client) withExitLog(ctx context.Context, err error) error {
 	c.connMu.Lock()
 	defer c.connMu.Unlock()
 	conn := c.conn

@@ -51,6 +51,7 @@ func overLimit(proc *child.Process) string {
 	return "the server took more than " + text.Memory(limit) + " of memory (--max-memory), and was ended"
 }
 
+// quickCall is the time up to which an answered call is followed by no measurement.
 const quickCall = 2 * time.Millisecond
 
 // lostToLimit returns the observation of a request after which the server is over its limit,
