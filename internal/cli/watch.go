@@ -88,7 +88,10 @@ func watchedServer(s *settings) address.Target {
 func watchScope(s *settings) watch.Scope {
 	target := watchedServer(s)
 	goldenDir := cmp.Or(s.golden, s.config.resolve(golden.DefaultDir))
-	named := []string{s.config.path, goldenDir, s.mockData, s.prompts.Descriptions, target.File, target.Fixture}
+	named := []string{
+		s.config.path, goldenDir, s.mockData, s.systemFile, s.prompts.Descriptions, s.prompts.Baseline,
+		target.File, target.Fixture,
+	}
 	scope := watch.Scope{
 		Inputs:  slices.Concat(s.scenarioPaths, named, suite.CaseFiles(s.scenarioPaths...)),
 		Sources: []string{s.config.dir, target.Dir},
