@@ -174,6 +174,38 @@ func expiring(f *goldenFile, step *Step, now time.Time) string {
 		f.path, text.List(found, 3), add.extending(f.masks()).flags())
 }
 
+// maskedResults returns a warning if a file masks a time that the server has probably worked
+// out from a date that the step sent, as it is not about now. Otherwise it returns "".
+func maskedResults(f *goldenFile, step *Step, unmasked any, now time.Time) string {
+	sentDate := false
+	eachMoment(string(step.step().Arguments), func(int, *moment) { sentDate = true })
+	if !sentDate {
+		return ""
+	}
+	stored := jsonval.String(f.Get("reply"))
+	var found []string
+	var add Masks
+	eachText(unmasked, nil, func(path jsonval.Path, s string) {
+		eachMoment(s, func(start int, m *moment) {
+			written := s[start:m.end]
+			field := fieldFor(path, nil)
+			if field == "$" || written != s {
+				field = "/" + regexp.QuoteMeta(written) + "/"
+			}
+			isResult := m.hasClock && !m.within(24*time.Hour, now) && step.sentTime(m, "") == nil
+			if isResult && !strings.Contains(stored, written) && !slices.Contains(add.Keep, field) && len(found) < 3 {
+				found = append(found, written)
+				add.Keep = append(add.Keep, field)
+			}
+		})
+	})
+	if found == nil || !strings.Contains(stored, maskTime) {
+		return ""
+	}
+	return fmt.Sprintf("%s takes any time in place of %s; if that follows from the date that was sent, record with %s",
+		f.path, text.List(found, 3), add.extending(f.masks()).flags())
+}
+
 func anyOfItsKind(run string) string {
 	switch {
 	case isDigit(run[0]):

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -109,6 +110,35 @@ func TestAdvice(t *testing.T) {
 	today := time.Now().Format(time.DateOnly)
 	expectWords(t, saved(t, store, &Recording{}, step, read(t, `{"day":"`+today+`"}`)), "--fuzzy-match day")
 	expectWords(t, saved(t, store, &Recording{}, oneStep(`{"q":"`+today+`"}`, nil), read(t, `{"day":"`+today+`"}`)), "")
+}
+
+func TestAMaskOverAComputedTimeIsPointedOut(t *testing.T) {
+	now := time.Now().Format(time.RFC3339)
+	for _, c := range []struct{ args, reply, want string }{
+		{`{"date":"2024-01-15"}`, `{"next":"2024-01-16T00:00:00Z","at":"` + now + `"}`, "record with --keep next"},
+		{`{"date":"2024-01-15"}`, `"2024-01-16T00:00:00"`, "--keep /2024-01-16T00:00:00/"},
+		{`{"start":"2024-01-15T09:30:00Z"}`, `{"start":"2024-01-15T09:30:00Z","at":"` + now + `"}`, ""},
+		{`{"user":"ada"}`, `{"joined":"2024-01-16T00:00:00Z"}`, ""},
+	} {
+		var rec Recording
+		saved(t, &Store{Dir: t.TempDir()}, &rec, oneStep(c.args, nil), read(t, c.reply))
+		expectWords(t, strings.Join(rec.Warnings, "\n"), c.want)
+	}
+
+	// The advice works.
+	store, step := &Store{Dir: t.TempDir()}, oneStep(`{"date":"2024-01-15"}`, nil)
+	rec := Recording{Keep: []string{"/2024-01-16T00:00:00/"}}
+	saved(t, store, &rec, step, read(t, `"2024-01-16T00:00:00"`))
+	expectWords(t, strings.Join(rec.Warnings, "\n"), "")
+	expectWords(t, verdict(t, store, step, read(t, `"2025-02-19T00:00:00"`)), "differs")
+}
+
+func TestAnIDOfOneDigitAfterTheNameOfItsThing(t *testing.T) {
+	store := &Store{Dir: t.TempDir()}
+	about := func(id string) *Step { return oneStep(`{}`, vars.Saved{"task_id": json.Number(id)}) }
+	saved(t, store, &Recording{}, about("1"), read(t, `"Task 1 is in list 1"`))
+	expectWords(t, verdict(t, store, about("2"), read(t, `"Task 2 is in list 1"`)), "")
+	expectWords(t, verdict(t, store, about("2"), read(t, `"Task 1 is in list 1"`)), "differs")
 }
 
 func TestMasksAreNotLostInSilence(t *testing.T) {

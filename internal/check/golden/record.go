@@ -33,9 +33,16 @@ type Recording struct {
 	New, Changed []string // paths
 	LeftAlone    []string // the files that differ from their replies, and that Incremental spared
 	Unchanged    int
-	// Warnings tell of masks that were lost.
+	// Warnings tell of masks that were lost, or that may hide too much.
 	Warnings []string
 	WriteErr error // of the last file that could not be written
+}
+
+// warn keeps a warning, unless it is empty.
+func (rec *Recording) warn(warning string) {
+	if warning != "" {
+		rec.Warnings = append(rec.Warnings, warning)
+	}
 }
 
 // Chooses reports whether a scenario's replies are to be saved.
@@ -108,6 +115,9 @@ func (s *Store) Save(rec *Recording, step *Step, r *reply.Reply) (warning string
 	if err != nil {
 		return "", err
 	}
+	if !fits {
+		rec.warn(maskedResults(f, step, form(r, step.Secrets.All.RedactValue), time.Now()))
+	}
 	s.noteRecorded(f.path)
 	return expiring(f, step, time.Now()), nil
 }
@@ -126,15 +136,13 @@ func (s *Store) replace(rec *Recording, old *goldenFile, step *Step, r *reply.Re
 	case old.Object == nil:
 		var warning string
 		had, warning = salvage(old.path)
-		if warning != "" {
-			rec.Warnings = append(rec.Warnings, warning)
-		}
+		rec.warn(warning)
 	default:
 		had = old.masks()
 	}
 	m := s.masker(rec.masks(had), step)
 	if lost := had.without(m.Masks).flags(); lost != "" {
-		rec.Warnings = append(rec.Warnings, fmt.Sprintf("%s no longer has %s", old.path, lost))
+		rec.warn(fmt.Sprintf("%s no longer has %s", old.path, lost))
 	}
 	f := &goldenFile{Object: s.head(step, m.Masks), version: formatVersion}
 	masked := step.Secrets.All.ReplaceInValue(m.apply(form(r, step.Secrets.Own.RedactValue)), maskSecret)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/mcprove/mcprove/internal/base/text"
 )
 
 // span is a part of a text that a placeholder stands for. The placeholder is
@@ -116,7 +118,7 @@ func (m *masker) variableSpans(s string, in scope) (spans []span) {
 		for _, v := range found {
 			start := at - v.wordAt
 			end := start + len(v.text)
-			if start >= 0 && strings.HasPrefix(s[start:], v.text) && isMention(s, start, end) && !m.step.sent(v.text) {
+			if start >= 0 && strings.HasPrefix(s[start:], v.text) && isMention(s, start, end, v.name) && !m.step.sent(v.text) {
 				spans = append(spans, span{start, end, func() string { return m.use(v) }})
 			}
 		}
@@ -125,7 +127,7 @@ func (m *masker) variableSpans(s string, in scope) (spans []span) {
 }
 
 // isMention reports whether a part of a text that equals a variable is more than chance.
-func isMention(s string, start, end int) bool {
+func isMention(s string, start, end int, name string) bool {
 	value := s[start:end]
 	switch {
 	case !standsAlone(s, start, end):
@@ -135,7 +137,18 @@ func isMention(s string, start, end int) bool {
 	case !strings.ContainsAny(value, "0123456789"):
 		return false
 	}
-	return len(value) > 1 && !counts.MatchString(s[end:min(len(s), end+40)]) || beforeID.MatchString(s[max(0, start-8):start])
+	before := s[max(0, start-40):start]
+	isCount := counts.MatchString(s[end:min(len(s), end+40)])
+	return !isCount && (len(value) > 1 || endsInThingOf(before, name)) || beforeID.MatchString(s[max(0, start-8):start])
+}
+
+// endsInThingOf reports whether a text ends as "Task " does for the variable task_id.
+func endsInThingOf(s, variable string) bool {
+	named, said := text.Words(variable), text.Words(s)
+	if len(named) < 2 || len(said) == 0 || named[len(named)-1] != "id" {
+		return false
+	}
+	return strings.HasSuffix(s, " ") && said[len(said)-1] == named[len(named)-2]
 }
 
 var (
