@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -88,5 +89,20 @@ func TestFuzzDoesNotBlameACallForAnAnswerThatRotates(t *testing.T) {
 		if len(findings) > 0 {
 			t.Errorf("every %d reads: %s", period, describeAll(findings))
 		}
+	}
+}
+
+func TestFuzzTakesAValidatorsVerdictForAnAnswer(t *testing.T) {
+	findings := fuzzSmallServer(t, func(server *mcp.Server) {
+		addTool(server, "get_syntax_check", func(in titled) (string, error) {
+			var parsed any
+			if err := json.Unmarshal([]byte(in.Title), &parsed); err != nil {
+				return fmt.Sprintf(`{"valid":false,"error":%q}`, err), nil
+			}
+			return `{"valid":true}`, nil
+		})
+	})
+	if len(findings) > 0 {
+		t.Error(describeAll(findings))
 	}
 }

@@ -138,10 +138,15 @@ func failedFlag(body *jsonval.Object, root string) string {
 	return ""
 }
 
+// IsVerdict reports whether a value says if some input is valid. An error in it is that input's, and no failure of the call.
+func IsVerdict(body *jsonval.Object) bool {
+	return body.Has("valid") || body.Has("isValid") || body.Has("is_valid")
+}
+
 // failedState returns the rule for a status or an error, or "". Beside an id those
 // describe a record, such as a job that failed, and not the call.
 func failedState(body *jsonval.Object, root string) string {
-	if body.Has("id") || body.Bool("success") || body.Bool("ok") {
+	if body.Has("id") || IsVerdict(body) || body.Bool("success") || body.Bool("ok") {
 		return ""
 	}
 	switch {

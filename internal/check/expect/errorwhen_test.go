@@ -64,7 +64,8 @@ func TestTheAdvisedRuleCatchesItsErrorOnly(t *testing.T) {
 }
 
 func TestWhatOnlyMentionsAnErrorGetsNoWarning(t *testing.T) {
-	records := []string{`{"id":7,"status":"error","error":"out of disk"}`, `{"success":true,"error":"none"}`}
+	records := []string{`{"id":7,"status":"error","error":"out of disk"}`, `{"success":true,"error":"none"}`,
+		`{"valid":false,"error":"Unexpected token"}`}
 	for _, text := range append(records, healthy...) {
 		if warning := expect.HiddenError(success(text, nil)); warning != "" {
 			t.Error(warning)

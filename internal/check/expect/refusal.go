@@ -108,7 +108,7 @@ func failedJSON(v any, at string) *jsonval.Object {
 			return equals(key)
 		}
 	}
-	if o.Has("id") { // the record of a job that failed
+	if o.Has("id") || IsVerdict(o) { // the first may be the record of a job that failed
 		return nil
 	}
 	for _, key := range []string{"status", "result"} {

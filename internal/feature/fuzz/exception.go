@@ -178,6 +178,9 @@ func exceptionPattern(said, words string, found plan.Exception) string {
 
 // isFair reports whether a runtime's words are a fair answer to the call.
 func (f *fuzzer) isFair(e *event, said string, found plan.Exception) bool {
+	if expect.IsVerdict(jsonval.AsObject(e.read().value)) && !found.IsCertain() {
+		return true
+	}
 	fields := e.tool.Schema.Fields(e.sent)
 	takes := func(test func(sample.Field) bool) bool { return slices.ContainsFunc(fields, test) }
 	bare := plan.Unwrapped(said)
