@@ -62,3 +62,11 @@ func withoutSecrets(flag, value string) string {
 	}
 	return secret.Redact(value)
 }
+
+// typedAllowWrites returns that flag after a space if the user gave it, for a suggested command that needs it too.
+func (s *settings) typedAllowWrites() string {
+	if s.allowWrites && s.typed("allow-writes") {
+		return " --allow-writes"
+	}
+	return ""
+}

@@ -180,7 +180,8 @@ func (i *initCommand) printNext(s *settings, live bool) {
 	if advice := i.isolate.advice(s.config.path); advice != "" {
 		i.printf("\n%s\n", text.Wrap(advice, 110))
 	}
-	step := func(command, why string) { i.printf("  %s  # %s\n", text.Pad(command, 38), why) }
+	flags := s.typedAllowWrites()
+	step := func(command, why string) { i.printf("  %s  # %s\n", text.Pad(command+flags, 38+len(flags)), why) }
 	i.printf("\nNext:\n")
 	if live && len(i.unconfirmed) > 0 {
 		step("mcprove generate", "once readOnly is filled in")

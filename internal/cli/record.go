@@ -221,7 +221,8 @@ func (r *recordCommand) listFiles(s *settings, rec *project.Recorded) {
 	if rec.Run.Summary.Failed+rec.Run.Summary.Errors > 0 {
 		r.printf("Steps that did not pass were not saved.\n")
 	} else if len(rec.New) > 0 && s.config.root.Get("golden") == nil {
-		r.printf("To check against them, run with --golden %s, or set \"golden\" in %s.\n", text.Shell(rec.Dir), configName)
+		r.printf("To check against them, run with --golden %s%s, or set \"golden\" in %s.\n",
+			text.Shell(rec.Dir), s.typedAllowWrites(), configName)
 	}
 	for _, export := range rec.Exports {
 		dropped := ""
