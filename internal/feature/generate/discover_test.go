@@ -36,6 +36,7 @@ func TestARefusalWithinASuccess(t *testing.T) {
 		`{"result": "Failed to add it"}`:                             "^Failed",
 		"入力: [{\"code\": \"too_small\"," + strings.Repeat(" …", 200): "too_small",
 		`{"id": 7, "status": "failed"}`:                              "",
+		`{"isValid": false, "error": "Unexpected token"}`:            "",
 		"No comments found":                                          "",
 		"Log:\nfile not found\nretried":                              "",
 	} {
@@ -228,16 +229,47 @@ func TestASchemaThatDoublesAtEachLevelEnds(t *testing.T) {
 func TestProseThatVariesGetsNoGoldenFile(t *testing.T) {
 	calls := 0
 	_, s := written(t, generate.Options{Options: plan.Options{
-		Catalog: tools("get_prose", "get_record", "get_constant"),
+		Catalog: tools("get_prose", "get_record", "get_constant", "get_ids"),
 		Server: server(func(tool string, _ *jsonval.Object) string {
 			calls++
 			return map[string]string{
 				"get_prose": fmt.Sprint("made Table_", calls), "get_record": fmt.Sprintf(`{"at": %d}`, calls), "get_constant": "same",
+				"get_ids": `{"ids": [` + strings.Repeat("1,", calls) + `1]}`,
 			}[tool]
 		}),
 	}})
 	holds(t, scenarioOf(s, "get_prose"), "golden: false")
+	holds(t, scenarioOf(s, "get_ids"), "golden: false")
 	holds(t, scenarioOf(s, "get_record")+scenarioOf(s, "get_constant"), "!golden")
+}
+
+// notebook is a server whose notes no tool removes, and that a new process has lost.
+type notebook struct{ notes []string }
+
+func (n *notebook) Restart(context.Context) error { return nil }
+func (n *notebook) Renew()                        { n.notes = nil }
+
+func (n *notebook) Call(ctx context.Context, tool string, args *jsonval.Object) *reply.Reply {
+	if strings.HasPrefix(tool, "add_") {
+		n.notes = append(n.notes, args.Str("text"))
+		return answering("Added").Call(ctx, tool, args)
+	}
+	return answering(jsonval.String(n.notes)).Call(ctx, tool, args)
+}
+
+func (n *notebook) Get(_ context.Context, step scenario.Step) *reply.Reply {
+	said := map[string]string{"notes://count": fmt.Sprint(len(n.notes), " notes"), "notes://help": fmt.Sprint("It is 9:30:1", len(n.notes))}
+	content := jsonval.Obj("uri", step.Resource, "text", said[step.Resource])
+	return reply.FromResult(reply.ReadResource, jsonval.Obj("contents", []any{content}))
+}
+
+func TestWhatShowsOtherScenariosDataGetsNoGoldenFile(t *testing.T) {
+	c := tools("add_note text", "dump_notes", "add_memo text") // in either order, one note is there before the dump
+	c.Resources = []*jsonval.Object{jsonval.Obj("uri", "notes://count"), jsonval.Obj("uri", "notes://help")}
+	text, s := written(t, generate.Options{Options: plan.Options{Catalog: c, Server: &notebook{}, AllowWrites: true}})
+	holds(t, scenarioOf(s, "dump_notes"), "golden: false")
+	holds(t, scenarioOf(s, "add_note"), "!golden")
+	holds(t, text, "notes://count\ngolden: false", "!notes://help\ngolden")
 }
 
 // fileServer keeps the files that steps write.

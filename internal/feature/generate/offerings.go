@@ -8,6 +8,7 @@ import (
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
+	"github.com/mcprove/mcprove/internal/base/text"
 	"github.com/mcprove/mcprove/internal/format/suite"
 	"github.com/mcprove/mcprove/internal/protocol/reply"
 	"github.com/mcprove/mcprove/internal/protocol/sample"
@@ -37,9 +38,14 @@ func (g *generator) offerings(ctx context.Context) []File {
 	if len(g.Include) > 0 {
 		return nil
 	}
+	resources, prompts := g.getAll(ctx, g.resources()), g.getAll(ctx, g.prompts())
+	// They have been read after the writes of all scenarios, and are read again without.
+	if g.Server != nil && g.AllowWrites && len(resources)+len(prompts) > 0 {
+		g.Server.Renew()
+	}
 	files := []File{
-		{Name: resourcesFile, Comment: "Resources and their templates.", Scenarios: g.getAll(ctx, g.resources())},
-		{Name: promptsFile, Comment: "MCP prompts.", Scenarios: g.getAll(ctx, g.prompts())},
+		{Name: resourcesFile, Comment: "Resources and their templates.", Scenarios: g.renderAll(ctx, resources)},
+		{Name: promptsFile, Comment: "MCP prompts.", Scenarios: g.renderAll(ctx, prompts)},
 	}
 	return slices.DeleteFunc(files, func(f File) bool { return len(f.Scenarios) == 0 })
 }
@@ -101,44 +107,74 @@ func (g *generator) textFor(name, description string, try int) string {
 	return plainText(values[min(try, len(values)-1)])
 }
 
-// getAll returns a scenario for each offering that is safe to ask for.
-func (g *generator) getAll(ctx context.Context, offerings []offering) []Scenario {
-	var scenarios []Scenario
+// gotten is an offering with the one request that its scenario makes.
+type gotten struct {
+	name  string
+	step  scenario.Step
+	reply *reply.Reply // nil unless it was a success
+	verdict
+}
+
+// getAll asks for each offering that is safe to ask for.
+func (g *generator) getAll(ctx context.Context, offerings []offering) []gotten {
+	var all []gotten
 	for _, o := range offerings {
 		o.steps = slices.DeleteFunc(o.steps, func(step scenario.Step) bool {
 			return sample.Unsafe("", []any{step.Resource, step.Prompt, jsonval.Of(step.Arguments)}) != ""
 		})
-		taken := slices.ContainsFunc(scenarios, func(s Scenario) bool { return s.Name == o.name })
-		if len(o.steps) == 0 || taken {
-			continue
+		taken := slices.ContainsFunc(all, func(other gotten) bool { return other.name == o.name })
+		if len(o.steps) > 0 && !taken {
+			all = append(all, g.get(ctx, o))
 		}
-		step, v := g.get(ctx, o)
-		if v.fault != "" {
-			g.suite.Findings = append(g.suite.Findings, Finding{Name: o.name, Problem: brief(v.fault)})
+	}
+	return all
+}
+
+// renderAll asks a second time for what has worked, and returns the scenarios.
+func (g *generator) renderAll(ctx context.Context, all []gotten) []Scenario {
+	var scenarios []Scenario
+	for _, o := range all {
+		if o.fault != "" {
+			g.suite.Findings = append(g.suite.Findings, Finding{Name: o.name, Problem: brief(o.fault)})
 		}
-		step.Assertions = v.assertions
-		s := &scenario.Scenario{Name: o.name, Steps: []scenario.Step{step}}
-		scenarios = append(scenarios, newScenario(s, suite.Comments{"tools[0].assertions": v.comment()}))
+		s := &scenario.Scenario{Name: o.name, Steps: []scenario.Step{o.step}}
+		s.Steps[0].Assertions = o.assertions
+		comments := suite.Comments{"tools[0].assertions": o.comment()}
+		if o.reply != nil && differs(o.reply, g.Server.Get(ctx, o.step)) {
+			s.NoGolden = true
+			comments["golden"] = repliesVary
+		}
+		scenarios = append(scenarios, newScenario(s, comments))
 	}
 	return scenarios
 }
 
+var clock = text.Pattern(`\d+:\d\d[\d:.]*`)
+
+// differs compares a success with a second reply. That comes a moment later, so a time
+// would differ only by chance, and the same server must give the same files.
+func differs(first, second *reply.Reply) bool {
+	timeless := func(r *reply.Reply) string { return clock().ReplaceAllString(formOf(r), "") }
+	return second.Outcome != result.Success || timeless(first) != timeless(second)
+}
+
 // get returns the first of an offering's requests that works, or else the likeliest.
-func (g *generator) get(ctx context.Context, o offering) (scenario.Step, verdict) {
+func (g *generator) get(ctx context.Context, o offering) gotten {
 	succeeds := verdict{assertions: []scenario.Assertion{noError}}
 	survives := verdict{assertions: []scenario.Assertion{wellFormed}}
+	likeliest := func(v verdict) gotten { return gotten{name: o.name, step: o.steps[0], verdict: v} }
 	switch {
 	case g.Server == nil && o.guessed:
-		return o.steps[0], survives
+		return likeliest(survives)
 	case g.Server == nil:
-		return o.steps[0], succeeds
+		return likeliest(succeeds)
 	}
 	g.Progress("trying " + o.name)
 	var first *reply.Reply
 	for _, step := range o.steps {
 		r := g.Server.Get(ctx, step)
 		if r.Outcome == result.Success {
-			return step, succeeds
+			return gotten{name: o.name, step: step, reply: r, verdict: succeeds}
 		}
 		first = cmp.Or(first, r)
 		if !r.Answered() || !o.guessed {
@@ -147,8 +183,8 @@ func (g *generator) get(ctx context.Context, o offering) (scenario.Step, verdict
 	}
 	if o.guessed && first.Answered() && !plan.NamesException(first.Text()) {
 		survives.note = "seen: " + first.Summary()
-		return o.steps[0], survives
+		return likeliest(survives)
 	}
 	succeeds.fault = first.Summary()
-	return o.steps[0], succeeds
+	return likeliest(succeeds)
 }

@@ -91,9 +91,9 @@ func (g *generator) render(v *variation) (Scenario, verdict) {
 	if v.claim == refuses {
 		s.Tags = []string{"invalid-input"}
 		s.NoGolden = true // the wording of a refusal is the validation library's
-	} else if h.varies(v.call) {
+	} else if why := g.whyNoGolden(h, v.call); why != "" {
 		s.NoGolden = true
-		comments["golden"] = "the reply differs from run to run"
+		comments["golden"] = why
 	}
 	// It has worked in two processes, so a new one is all that it needs to work again.
 	if v.call.OnlyOnce() && g.Scratch && judged.works && judged.note == "" {
@@ -131,19 +131,39 @@ func (v verdict) comment() string {
 	return brief(v.note)
 }
 
-// varies reports whether the replies to a call differed in a way that a golden
-// file cannot mask: JSON in its number of lines or records, and prose in anything.
-func (h *history) varies(c *plan.Call) bool {
-	if h == nil || !allEndedIn(h.replies(c), result.Success) {
+// whyNoGolden says why a golden file of a call would fail on a healthy server, or returns "".
+func (g *generator) whyNoGolden(h *history, c *plan.Call) string {
+	switch {
+	case h == nil:
+		return ""
+	case formsVary(h.replies(c)):
+		return repliesVary
+	case !g.Isolate && slices.ContainsFunc(h.runs, func(r *plan.Run) bool { return r.ShowsOthers(c) }):
+		return "the reply shows what other scenarios have made"
+	}
+	return ""
+}
+
+const repliesVary = "the reply differs from run to run"
+
+// formsVary reports whether replies are successes that differ in form.
+func formsVary(replies []*reply.Reply) bool {
+	if !allEndedIn(replies, result.Success) {
 		return false
 	}
-	var forms []string
-	for _, r := range h.replies(c) {
-		form := ownNames().ReplaceAllString(r.Text(), "$1")
-		if _, isProse := expect.Payload(r).(string); !isProse {
-			form = fmt.Sprint(strings.Count(form, "\n"), strings.Count(form, `\n`), strings.Count(form, "{"))
-		}
-		forms = append(forms, form)
+	return slices.ContainsFunc(replies, func(r *reply.Reply) bool { return formOf(r) != formOf(replies[0]) })
+}
+
+// formOf returns what a golden file cannot mask of a reply: of JSON its number of values, lines and records, and of prose all.
+func formOf(r *reply.Reply) string {
+	form := ownNames().ReplaceAllString(r.Text(), "$1")
+	if _, isProse := expect.Payload(r).(string); isProse {
+		return form
 	}
-	return len(slices.Compact(forms)) > 1
+	values := 0
+	jsonval.Map(expect.Payload(r), func(v any) any {
+		values++
+		return v
+	})
+	return fmt.Sprint(values, strings.Count(form, "\n"), strings.Count(form, `\n`), strings.Count(form, "{"))
 }

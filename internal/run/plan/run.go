@@ -43,6 +43,13 @@ func (p *Plan) Perform(ctx context.Context, c *Call) *Run {
 // Reply returns what a step got, or nil if it was not sent.
 func (r *Run) Reply(step *Call) *reply.Reply { return r.byKey[step.Key()] }
 
+// ShowsOthers reports whether the reply to a step has a name that another run made up.
+func (r *Run) ShowsOthers(step *Call) bool {
+	answer := r.Reply(step)
+	own := strings.NewReplacer(r.name, "", strings.ReplaceAll(r.name, "-", "_"), "", sample.Table, "")
+	return answer != nil && IsOwnName(own.Replace(answer.Text()))
+}
+
 // Arguments returns what the call itself was sent with.
 func (r *Run) Arguments() *jsonval.Object { return r.sent[r.call.Original()] }
 
