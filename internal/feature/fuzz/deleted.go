@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,18 +20,16 @@ func checkDeleted(t *trace, e *event) *suspicion {
 		return nil
 	}
 	for i, removal := range between {
-		thing := t.of[removal.subject()]
-		if removal.status != worked || thing == nil || !removal.removes(thing.step) || !isPlain(removal) ||
+		if removal.status != worked || removal.tool.Role != plan.Removes || !isPlain(removal) ||
 			isByPosition(removal.step) {
 			continue
 		}
+		maker, name := t.removedThing(removal, before, e)
+		if name == "" {
+			maker, name = t.removedPart(removal, before, e)
+		}
 		isRevival := func(later *event) bool { return later.status != refused && later.tool.Role != plan.Removes }
-		at := slices.IndexFunc(thing.given, func(g given) bool {
-			return !g.linked && before.shows(g.name) && e.shows(g.name)
-		})
-		isAbout := e.isGetterOf(thing) || e.tool.lists && e.tool.IsAbout(thing.tool.Tool)
-		if at < 0 || !isAbout || slices.ContainsFunc(writesAmong(between[i+1:]), isRevival) ||
-			!readsAsBefore(before, e, thing.given[at].name) {
+		if name == "" || slices.ContainsFunc(writesAmong(between[i+1:]), isRevival) {
 			continue
 		}
 		return &suspicion{
@@ -40,12 +39,61 @@ func checkDeleted(t *trace, e *event) *suspicion {
 			title: "leaves the thing readable",
 			sentence: fmt.Sprintf("After %s has worked, %s shows the thing just as before.", removal.tool.Name,
 				e.tool.Name),
-			involved: []*event{thing, before, removal},
-			assertions: []scenario.Assertion{not(assertion("matches",
-				unmarked(recordIn(e, thing.given[at].name), e)))},
+			involved:   []*event{maker, before, removal},
+			assertions: []scenario.Assertion{not(assertion("matches", unmarked(recordIn(e, name), e)))},
 		}
 	}
 	return nil
+}
+
+// removedThing returns the name of the thing that a removal was about, with its maker, if two reads of it are alike.
+func (t *trace) removedThing(removal, before, after *event) (maker *event, name string) {
+	maker = t.of[removal.subject()]
+	if maker == nil || !removal.removes(maker.step) {
+		return nil, ""
+	}
+	at := slices.IndexFunc(maker.given, func(g given) bool {
+		return !g.linked && before.shows(g.name) && after.shows(g.name)
+	})
+	isAbout := after.isGetterOf(maker) || after.tool.lists && after.tool.IsAbout(maker.tool.Tool)
+	if at < 0 || !isAbout || !readsAsBefore(before, after, maker.given[at].name) {
+		return nil, ""
+	}
+	return maker, maker.given[at].name
+}
+
+// removedPart is removedThing for a part of a thing, such as a tag or a link. The part may live on
+// elsewhere, so the read must be of its owner or show all that the removal named, and must not have changed at all.
+func (t *trace) removedPart(removal, before, after *event) (maker *event, name string) {
+	if len(lastingDifferences(before, after)) > 0 {
+		return nil, ""
+	}
+	names := namesIn(jsonval.String(removal.sent))
+	showsAll := len(names) > 1 && !slices.ContainsFunc(names, func(name string) bool { return !after.shows(name) })
+	for _, write := range writesAmong(t.events[:before.index]) {
+		owner := cmp.Or(write.subject(), write.step)
+		if write.status != worked || !joins(write, removal) || !showsAll && after.subject() != owner {
+			continue
+		}
+		for _, g := range removal.given {
+			isPart := overlaps(text.Words(labelOf(g.at)), removal.tool.words)
+			madeIt := func(own given) bool { return own.name == g.name && !own.linked }
+			if isPart && slices.ContainsFunc(write.given, madeIt) && after.shows(g.name) {
+				return write, g.name
+			}
+		}
+	}
+	return nil, ""
+}
+
+// joins reports whether a write has brought together all that a removal names.
+func joins(write, removal *event) bool {
+	known := append(write.sources(), write.step)
+	isOther := func(s *step) bool { return !slices.Contains(known, s) }
+	isUnsent := func(g given) bool {
+		return !slices.ContainsFunc(write.given, func(own given) bool { return own.name == g.name })
+	}
+	return !slices.ContainsFunc(removal.sources(), isOther) && !slices.ContainsFunc(removal.given, isUnsent)
 }
 
 // isPlain reports whether a call has no odd value, and no option that could make it a mere rehearsal.
