@@ -30,7 +30,9 @@ func (f *Function) Case(s *scenario.Scenario, build func(*scenario.Scenario) tri
 	c.Warnings = cases.warnings
 	c.Try = func(ctx context.Context, at trial.Slot) (result.Trial, error) {
 		t := &openTrial{function: f, scenario: s, at: at, toolOnly: c.ToolOnly, repeats: map[string]int{}}
-		t.hold = func(asked *scenario.Scenario, at trial.Slot) (result.Trial, error) { return cases.of(asked).Try(ctx, at) }
+		t.hold = func(asked *scenario.Scenario, at trial.Slot) (result.Trial, error) {
+			return cases.of(asked).Try(ctx, at)
+		}
 		return t.run(ctx)
 	}
 	return c
