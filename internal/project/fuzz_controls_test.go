@@ -13,30 +13,18 @@ import (
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
 	"github.com/mcprove/mcprove/internal/feature/fuzz"
-	"github.com/mcprove/mcprove/internal/server/address"
 	"github.com/mcprove/mcprove/result"
 )
 
 // fuzzSmallServer returns the findings on a server to which build adds tools, anew for each connection.
 func fuzzSmallServer(t *testing.T, build func(*mcp.Server)) []result.Scenario {
 	t.Helper()
-	dial := func(ctx context.Context) (mcp.Transport, error) {
+	p := openInMemory(t, Settings{AllowWrites: true}, func() *mcp.Server {
 		server := mcp.NewServer(&mcp.Implementation{Name: "small"}, nil)
 		build(server)
-		ours, theirs := mcp.NewInMemoryTransports()
-		_, err := server.Connect(context.WithoutCancel(ctx), theirs, nil)
-		return ours, err
-	}
-	p, err := Open(Settings{Server: address.Server{Dial: dial}, AllowWrites: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer p.Close()
-	run, err := p.Fuzz(t.Context(), fuzz.Options{Seed: 1, MaxCalls: 400}, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return slices.DeleteFunc(run.Scenarios, func(s result.Scenario) bool { return s.Finding == nil })
+		return server
+	})
+	return findingsIn(t, p, fuzz.Options{Seed: 1, MaxCalls: 400}, "")
 }
 
 func addTool[In any](server *mcp.Server, name string, answer func(In) (string, error)) {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/mcprove/mcprove/internal/base/jsonval"
 	"github.com/mcprove/mcprove/internal/feature/fuzz"
-	"github.com/mcprove/mcprove/internal/server/address"
 )
 
 // recordedCalls fuzzes a server that takes any call, does nothing, and has the real users 1 and 2.
@@ -50,16 +49,7 @@ func recordedCalls(t *testing.T, seed uint64, allowWrites bool) []string {
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: said}}}, nil
 		})
 	}
-	dial := func(ctx context.Context) (mcp.Transport, error) {
-		ours, theirs := mcp.NewInMemoryTransports()
-		_, err := server.Connect(context.WithoutCancel(ctx), theirs, nil)
-		return ours, err
-	}
-	p, err := Open(Settings{Server: address.Server{Dial: dial}, AllowWrites: allowWrites})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer p.Close()
+	p := openInMemory(t, Settings{AllowWrites: allowWrites}, func() *mcp.Server { return server })
 	if _, err := p.Fuzz(t.Context(), fuzz.Options{Seed: seed, MaxCalls: 700}, ""); err != nil {
 		t.Fatal(err)
 	}

@@ -14,21 +14,21 @@ import (
 	"github.com/mcprove/mcprove/internal/format/suite"
 	"github.com/mcprove/mcprove/internal/report"
 	"github.com/mcprove/mcprove/internal/run/engine"
-	"github.com/mcprove/mcprove/internal/server/address"
 	"github.com/mcprove/mcprove/internal/testkit/planted"
 	"github.com/mcprove/mcprove/result"
 )
 
 var fuzzSeed = flag.Uint64("fuzz.seed", 1, "the seed of the tests on planted bugs")
 
-func openPlanted(t *testing.T, switches ...string) *Project {
+// openInMemory opens a project that asks serve for the server of each connection.
+func openInMemory(t *testing.T, s Settings, serve func() *mcp.Server) *Project {
 	t.Helper()
-	dial := func(ctx context.Context) (mcp.Transport, error) {
+	s.Server.Dial = func(ctx context.Context) (mcp.Transport, error) {
 		ours, theirs := mcp.NewInMemoryTransports()
-		_, err := planted.New(switches...).Connect(context.WithoutCancel(ctx), theirs, nil)
+		_, err := serve().Connect(context.WithoutCancel(ctx), theirs, nil)
 		return ours, err
 	}
-	p, err := Open(Settings{Server: address.Server{Dial: dial}, AllowWrites: true})
+	p, err := Open(s)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,9 +36,19 @@ func openPlanted(t *testing.T, switches ...string) *Project {
 	return p
 }
 
+func openPlanted(t *testing.T, switches ...string) *Project {
+	t.Helper()
+	return openInMemory(t, Settings{AllowWrites: true}, func() *mcp.Server { return planted.New(switches...) })
+}
+
 func findingsOf(t *testing.T, o fuzz.Options, folder string, switches ...string) []result.Scenario {
 	t.Helper()
-	run, err := openPlanted(t, switches...).Fuzz(t.Context(), o, folder)
+	return findingsIn(t, openPlanted(t, switches...), o, folder)
+}
+
+func findingsIn(t *testing.T, p *Project, o fuzz.Options, folder string) []result.Scenario {
+	t.Helper()
+	run, err := p.Fuzz(t.Context(), o, folder)
 	if err != nil {
 		t.Fatal(err)
 	}
