@@ -176,16 +176,19 @@ func expiring(f *goldenFile, step *Step, now time.Time) string {
 
 // maskedResults returns a warning if a file masks a time that the server has probably worked
 // out from a date that the step sent, as it is not about now. Otherwise it returns "".
-func maskedResults(f *goldenFile, step *Step, unmasked any, now time.Time) string {
+func maskedResults(f *goldenFile, step *Step, r *reply.Reply, now time.Time) string {
 	sentDate := false
 	eachMoment(string(step.step().Arguments), func(int, *moment) { sentDate = true })
 	if !sentDate {
 		return ""
 	}
 	stored := jsonval.String(f.Get("reply"))
+	if !strings.Contains(stored, maskTime) {
+		return ""
+	}
 	var found []string
 	var add Masks
-	eachText(unmasked, nil, func(path jsonval.Path, s string) {
+	eachText(form(r, step.Secrets.All.RedactValue), nil, func(path jsonval.Path, s string) {
 		eachMoment(s, func(start int, m *moment) {
 			written := s[start:m.end]
 			field := fieldFor(path, nil)
@@ -199,7 +202,7 @@ func maskedResults(f *goldenFile, step *Step, unmasked any, now time.Time) strin
 			}
 		})
 	})
-	if found == nil || !strings.Contains(stored, maskTime) {
+	if found == nil {
 		return ""
 	}
 	return fmt.Sprintf("%s takes any time in place of %s; if that follows from the date that was sent, record with %s",

@@ -98,12 +98,9 @@ func (c comparison) differences() *differ {
 // request returns what a step sends as its file holds it, but with its secrets.
 func (s *Store) request(step *Step) *jsonval.Object {
 	project := s.masker(Masks{}, step).project
-	return jsonval.AsObject(jsonval.Map(step.request(), func(v any) any {
-		if written, ok := v.(string); ok {
-			return replaceSpans(written, folderSpans(written, maskProject, project))
-		}
-		return v
-	}))
+	return step.request().MapStrings(func(written string) string {
+		return replaceSpans(written, folderSpans(written, maskProject, project))
+	})
 }
 
 // sameRequest reports whether a file was recorded for what a step now sends, apart from some keys.

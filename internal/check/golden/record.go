@@ -116,7 +116,7 @@ func (s *Store) Save(rec *Recording, step *Step, r *reply.Reply) (warning string
 		return "", err
 	}
 	if !fits {
-		rec.warn(maskedResults(f, step, form(r, step.Secrets.All.RedactValue), time.Now()))
+		rec.warn(maskedResults(f, step, r, time.Now()))
 	}
 	s.noteRecorded(f.path)
 	return expiring(f, step, time.Now()), nil

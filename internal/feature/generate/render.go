@@ -157,11 +157,12 @@ func formsVary(replies []*reply.Reply) bool {
 // formOf returns what a golden file cannot mask of a reply: of JSON its number of values, lines and records, and of prose all.
 func formOf(r *reply.Reply) string {
 	form := ownNames().ReplaceAllString(r.Text(), "$1")
-	if _, isProse := expect.Payload(r).(string); isProse {
+	payload := expect.Payload(r)
+	if _, isProse := payload.(string); isProse {
 		return form
 	}
 	values := 0
-	jsonval.Map(expect.Payload(r), func(v any) any {
+	jsonval.Map(payload, func(v any) any {
 		values++
 		return v
 	})

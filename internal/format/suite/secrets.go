@@ -105,12 +105,7 @@ func (a secretFinder) json(name string, raw json.RawMessage) {
 	if raw == nil {
 		return
 	}
-	filled := jsonval.Map(jsonval.Of(raw), func(scalar any) any {
-		if text, ok := scalar.(string); ok {
-			return a.text(text)
-		}
-		return scalar
-	})
+	filled := jsonval.MapStrings(jsonval.Of(raw), a.text)
 	a.secrets.AddFields(jsonval.Obj(name, filled))
 }
 

@@ -285,7 +285,7 @@ func (a *attempt) conclude(outcome score) result.Trial {
 		trial.Unmet = outcome.place
 	}
 	var unnamed map[argument]bool
-	if !a.scoring.ToolOnly {
+	if trial.Hit && !a.scoring.ToolOnly {
 		unnamed = unnamedArguments(a.at.View, a.calls)
 	}
 	a.remarks.add(a.noticed, unnamed, trial.Hit)
